@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.25)
+project(offramp VERSION 0.1.0 LANGUAGES C CXX)
+
+option(OFFRAMP_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(OFFRAMP_BENCHMARKS "Build the benchmarks" OFF)
+option(OFFRAMP_SCAN "Build scan, rewrite and corpus, which need LLVM 22" ${PROJECT_IS_TOP_LEVEL})
+option(OFFRAMP_XDP "Build the XDP loader, which needs libbpf and Clang" ${PROJECT_IS_TOP_LEVEL})
+option(OFFRAMP_P4RUNTIME "Build the P4Runtime client, which needs gRPC" ${PROJECT_IS_TOP_LEVEL})
+
+include(cmake/Settings.cmake)
+include(cmake/Folders.cmake)
+
+offramp_add_subfolders(src)
+if(OFFRAMP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(OFFRAMP_BENCHMARKS)
+  add_subdirectory(bench)
+endif()
+include(cmake/Install.cmake OPTIONAL)
