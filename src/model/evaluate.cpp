@@ -119,8 +119,15 @@ std::vector<double> scores(const Model& model, std::span<const double> row) {
       model.form);
 }
 
+uint32_t decide(const Model& model, std::span<const double> scores) {
+  const uint32_t best = decide<double>(model.rule, model.labels.size(), scores);
+  if (model.lead <= 0) return best;
+  const auto close = [&](double score) { return scores[best] - score < model.lead; };
+  return std::ranges::count_if(scores, close) > 1 ? scores.size() : best;
+}
+
 uint32_t predict(const Model& model, std::span<const double> row) {
-  return decide<double>(model.rule, model.labels.size(), scores(model, row));
+  return decide(model, scores(model, row));
 }
 
 }  // namespace offramp

@@ -25,6 +25,9 @@ uint32_t decide(Rule rule, size_t classes, std::span<const Score> scores) {
   return std::ranges::max_element(votes) - votes.begin();
 }
 
+// The class that a model picks from its scores.
+uint32_t decide(const Model& model, std::span<const double> scores);
+
 uint32_t predict(const Model& model, std::span<const double> row);
 
 }  // namespace offramp

@@ -14,18 +14,45 @@ FixedPoint fixed_point_for(long double magnitude, int bits) {
 }
 
 FixedPoint fixed_point_for(const Forest& forest) {
-  std::vector<double> reach = forest.bias;
-  for (double& value : reach) value = std::abs(value);
+  std::vector<double> bounds = forest.bias;
+  for (double& value : bounds) value = std::abs(value);
   for (const Tree& tree : forest.trees) {
     for (size_t i = 0; i < tree.width; ++i) {
       double largest = 0;
       for (size_t leaf = 0; leaf < tree.leaf_count(); ++leaf) {
         largest = std::max(largest, std::abs(tree.leaf(leaf)[i]));
       }
-      reach[tree.first_score + i] += largest;
+      bounds[tree.first_score + i] += largest;
     }
   }
-  return fixed_point_for(std::ranges::max(reach), 32);
+  return fixed_point_for(std::ranges::max(bounds), 32);
+}
+
+long double reach(const Polynomial& polynomial, std::span<const int> bits) {
+  long double largest = 0;
+  for (size_t score = 0; score < polynomial.bias.size(); ++score) {
+    long double sum = std::abs(polynomial.bias[score]);
+    for (size_t i = 0; i < bits.size(); ++i) {
+      const Term& term = polynomial.terms[score][i];
+      const long double far =
+          std::max(std::abs(term.centre), std::abs(std::ldexp(1.0, bits[i]) - term.centre));
+      sum += far * (std::abs(term.linear) + far * std::abs(term.square));
+    }
+    largest = std::max(largest, sum);
+  }
+  return largest;
+}
+
+double float_rounding(const Polynomial& polynomial) {
+  double largest = 0;
+  for (size_t score = 0; score < polynomial.bias.size(); ++score) {
+    double sum = std::abs(polynomial.bias[score]);
+    for (const Term& term : polynomial.terms[score]) {
+      sum += std::abs(term.linear) * (1 + std::abs(term.centre)) + std::abs(term.square);
+    }
+    largest = std::max(largest, sum);
+  }
+  return std::ldexp(largest, -20);
 }
 
 std::vector<uint32_t> leaf_classes(const Model& model) {
@@ -35,7 +62,7 @@ std::vector<uint32_t> leaf_classes(const Model& model) {
   for (size_t leaf = 0; leaf < classes.size(); ++leaf) {
     std::vector<double> sums = forest.bias;
     for (size_t i = 0; i < tree.width; ++i) sums[tree.first_score + i] += tree.leaf(leaf)[i];
-    classes[leaf] = decide<double>(model.rule, model.labels.size(), sums);
+    classes[leaf] = decide(model, sums);
   }
   return classes;
 }

@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "model/model.h"
@@ -26,6 +27,13 @@ FixedPoint fixed_point_for(long double magnitude, int bits);
 
 // The scale of a forest's 32-bit sums. Leaves and bias are each rounded to it.
 FixedPoint fixed_point_for(const Forest& forest);
+
+// The largest size that a score can reach, where feature i is a whole number of `bits[i]` bits.
+long double reach(const Polynomial& polynomial, std::span<const int> bits);
+
+// How far a score in fixed point may stray: what a few roundings to float do to a score of ordinary
+// size.
+double float_rounding(const Polynomial& polynomial);
 
 // The class at each leaf of a model that is one tree. Such a model needs no sums, and is exact.
 std::vector<uint32_t> leaf_classes(const Model& model);

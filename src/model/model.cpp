@@ -3,7 +3,7 @@
 namespace offramp {
 
 size_t score_count(const Model& model) {
-  const size_t classes = model.labels.size();
+  const size_t classes = model.labels.size() - (model.lead > 0 ? 1 : 0);
   return model.rule == Rule::kHighest ? classes : classes * (classes - 1) / 2;
 }
 

@@ -113,6 +113,9 @@ struct Model {
   Form form;
   Rule rule = Rule::kHighest;
   Scale scale = Scale::kOther;
+  // If above zero, the last label has no score. It is the answer where the highest score leads the
+  // next by less than this. See model/unsure.h; no file holds such a model.
+  double lead = 0;
 };
 
 // How many scores the model's rule takes.

@@ -1,2 +1,3 @@
 pkg_check_modules(GMP REQUIRED IMPORTED_TARGET GLOBAL gmpxx)
-offramp_folder(LINKS PkgConfig::GMP)
+find_package(nlohmann_json REQUIRED GLOBAL)
+offramp_folder(USES packet LINKS PkgConfig::GMP nlohmann_json::nlohmann_json)

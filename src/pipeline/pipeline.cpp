@@ -23,6 +23,18 @@ Slice whole(const Pipeline& pipeline, VariableId variable) {
   return {variable, 0, pipeline.variables[variable].bits};
 }
 
+Pattern only(const Key& key, const Bits& value) {
+  return {value, key.match == Match::kRange ? value : ones(key.slice.bits)};
+}
+
+Pattern anything(const Key& key) { return {0, key.match == Match::kRange ? ones(key.slice.bits) : 0}; }
+
+int key_bits(const Table& table) {
+  int bits = 0;
+  for (const Key& key : table.keys) bits += key.slice.bits;
+  return bits;
+}
+
 Bits ones(int bits) { return (Bits(1) << bits) - 1; }
 
 }  // namespace offramp

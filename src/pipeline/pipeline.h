@@ -145,11 +145,13 @@ struct Pipeline {
   std::vector<std::string> labels;
   // The class, if any, of packets that the model is unsure of. They are meant for the host.
   std::optional<uint32_t> unsure;
+  double min_confidence = 0;  // Below which that is the class.
 
   std::vector<Variable> variables;
   std::vector<Step> steps;
   VariableId result = 0;  // Ends as an index into `labels`.
   int fraction_bits = 0;  // A score counts units of 2^-fraction_bits.
+  bool hitless = true;    // Each table has room for two versions of its entries.
 
   bool operator==(const Pipeline&) const = default;
 };
@@ -158,6 +160,14 @@ std::vector<const Table*> tables_of(const Pipeline& pipeline);
 std::vector<Table*> tables_of(Pipeline& pipeline);
 
 Slice whole(const Pipeline& pipeline, VariableId variable);
+
+// The pattern that matches one value and no other.
+Pattern only(const Key& key, const Bits& value);
+
+// The pattern that matches every value.
+Pattern anything(const Key& key);
+
+int key_bits(const Table& table);
 
 // The lowest `bits` bits, all set.
 Bits ones(int bits);

@@ -1,0 +1,150 @@
+#include "pipeline/store.h"
+
+#include <nlohmann/json.hpp>
+
+#include "pipeline/entry_text.h"
+#include "pipeline/validate.h"
+#include "support/error.h"
+#include "support/overloaded.h"
+
+namespace offramp {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr int kFormatVersion = 1;
+constexpr int kDeepestNesting = 16;
+
+template <typename Value>
+Json or_null(const std::optional<Value>& value) {
+  return value ? Json(*value) : Json();
+}
+
+std::optional<uint32_t> optional_index(const Json& json) {
+  return json.is_null() ? std::nullopt : std::optional(json.get<uint32_t>());
+}
+
+}  // namespace
+
+// NOLINTBEGIN: the library's macros
+NLOHMANN_JSON_SERIALIZE_ENUM(Match, {{Match::kExact, "exact"},
+                                     {Match::kLpm, "lpm"},
+                                     {Match::kTernary, "ternary"},
+                                     {Match::kRange, "range"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Op, {{Op::kSet, "set"}, {Op::kOr, "or"}, {Op::kAdd, "add"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Source, {{Source::kPacket, "packet"},
+                                      {Source::kFloat32, "float32"},
+                                      {Source::kFloat64, "float64"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Variable, name, bits, is_signed)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Slice, variable, low, bits)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Key, slice, match)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Effect, variable, op)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Table, name, purpose, keys, effects, capacity)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Gather, target, parts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sum, targets, sources)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Vote, margins, tallies)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Highest, scores)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pipeline, source, inputs, labels, min_confidence, variables,
+                                   result, fraction_bits, hitless)
+// NOLINTEND
+
+namespace {
+
+Json step_json(const Step& step) {
+  return std::visit(
+      Overloaded{
+          [](const Table& table) -> Json {
+            Json entries = Json::array();
+            for (const Entry& entry : table.entries) {
+              append_entry(entries.emplace_back("").get_ref<std::string&>(), table.keys, entry);
+            }
+            return {{"table", table}, {"tree", or_null(table.tree)}, {"entries", std::move(entries)}};
+          },
+          [](const Gather& gather) -> Json { return {{"gather", gather}}; },
+          [](const Sum& sum) -> Json { return {{"sum", sum}}; },
+          [](const Vote& vote) -> Json { return {{"vote", vote}}; },
+          [](const Highest& highest) -> Json {
+            return {{"highest", highest}, {"lead", or_null(highest.lead)}};
+          },
+      },
+      step);
+}
+
+Step parse_step(const Json& json) {
+  if (json.contains("gather")) return json.at("gather").get<Gather>();
+  if (json.contains("sum")) return json.at("sum").get<Sum>();
+  if (json.contains("vote")) return json.at("vote").get<Vote>();
+  if (json.contains("highest")) {
+    return Highest{json.at("highest").get<Highest>().scores, optional_index(json.at("lead"))};
+  }
+  auto table = json.at("table").get<Table>();
+  table.tree = optional_index(json.at("tree"));
+  return table;
+}
+
+Entry parse_entry(const Pipeline& pipeline, const Table& table, std::string_view text) {
+  const std::vector<std::string_view> words = words_of(text);
+  if (words.size() != table.keys.size() + 1 + table.effects.size()) {
+    throw Error("it needs {} keys and {} values", table.keys.size(), table.effects.size());
+  }
+  Entry entry;
+  auto word = words.begin();
+  for (const Key& key : table.keys) entry.patterns.push_back(parse_pattern(key, *word++));
+  for (const Effect& effect : table.effects) {
+    entry.data.push_back(parse_bits(*++word, pipeline.variables[effect.variable].bits));
+  }
+  return entry;
+}
+
+void parse_entries(const Pipeline& pipeline, Table& table, const Json& entries) {
+  try {
+    for (const Json& text : entries) {
+      table.entries.push_back(parse_entry(pipeline, table, text.get_ref<const std::string&>()));
+    }
+  } catch (const Error& error) {
+    throw Error("table {}, entry {}: {}", table.name, table.entries.size() + 1, error.what());
+  }
+  if (table.keys.empty() && table.entries.size() != 1) throw Error("the starting values are missing");
+}
+
+StoredPipeline parse(const Json& json) {
+  if (const int version = json.at("format_version"); version != kFormatVersion) {
+    throw Error("it has format version {}, and this offramp reads {}", version, kFormatVersion);
+  }
+  StoredPipeline stored{json.at("target"), json.get<Pipeline>()};
+  Pipeline& pipeline = stored.pipeline;
+  pipeline.unsure = optional_index(json.at("unsure"));
+  for (const Json& step : json.at("steps")) pipeline.steps.push_back(parse_step(step));
+  validate_program(pipeline);
+  for (size_t i = 0; i < pipeline.steps.size(); ++i) {
+    if (auto* table = std::get_if<Table>(&pipeline.steps[i])) {
+      parse_entries(pipeline, *table, json.at("steps").at(i).at("entries"));
+    }
+  }
+  return stored;
+}
+
+}  // namespace
+
+std::string pipeline_json(const StoredPipeline& stored) {
+  Json json = stored.pipeline;
+  json["format_version"] = kFormatVersion;
+  json["target"] = stored.target;
+  json["unsure"] = or_null(stored.pipeline.unsure);
+  for (const Step& step : stored.pipeline.steps) json["steps"].push_back(step_json(step));
+  return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+StoredPipeline parse_pipeline_json(std::string_view text) {
+  const auto limit_nesting = [](int depth, Json::parse_event_t, const Json&) {
+    if (depth > kDeepestNesting) throw Error("it nests deeper than {}", kDeepestNesting);
+    return true;
+  };
+  try {
+    return parse(Json::parse(text, limit_nesting));
+  } catch (const Json::exception& error) {
+    throw Error("{:.200}", error.what());
+  }
+}
+
+}  // namespace offramp
