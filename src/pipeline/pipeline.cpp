@@ -23,6 +23,10 @@ Slice whole(const Pipeline& pipeline, VariableId variable) {
   return {variable, 0, pipeline.variables[variable].bits};
 }
 
+bool gives_class_directly(const Pipeline& pipeline) {
+  return !std::holds_alternative<Highest>(pipeline.steps.back());
+}
+
 Pattern only(const Key& key, const Bits& value) {
   return {value, key.match == Match::kRange ? value : ones(key.slice.bits)};
 }

@@ -161,6 +161,9 @@ std::vector<Table*> tables_of(Pipeline& pipeline);
 
 Slice whole(const Pipeline& pipeline, VariableId variable);
 
+// Whether tables set the class themselves, as a lone tree's do, with no scores to compare.
+bool gives_class_directly(const Pipeline& pipeline);
+
 // The pattern that matches one value and no other.
 Pattern only(const Key& key, const Bits& value);
 
