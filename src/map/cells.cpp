@@ -95,7 +95,8 @@ class Refiner {
       };
       const auto slope_at_zero = [](const Term& t) { return t.linear - 2 * t.square * t.centre; };
       const double curve = own.square - other.square;
-      const double turn = curve == 0 ? 0 : (slope_at_zero(other) - slope_at_zero(own)) / (2 * curve);
+      const double turn =
+          curve == 0 ? 0 : (slope_at_zero(other) - slope_at_zero(own)) / (2 * curve);
       const auto [low, high] = std::minmax(
           {gap(box_[i].low), gap(box_[i].high), gap(std::clamp(turn, box_[i].low, box_[i].high))});
       sum = {sum.low + low, sum.high + high};
@@ -134,8 +135,9 @@ void plan_cells(Pipeline& pipeline, const Model& model, const MapOptions& option
   for (const VariableId score : scores) {
     pipeline.steps.emplace_back(Table{
         .name = pipeline.variables[score].name,
-        .purpose = model.rule == Rule::kHighest ? "Gives 1 where this class wins, and otherwise 0."
-                                                : "Gives 1 on the first class's side of a hyperplane.",
+        .purpose = model.rule == Rule::kHighest
+                       ? "Gives 1 where this class wins, and otherwise 0."
+                       : "Gives 1 on the first class's side of a hyperplane.",
         .keys = {{whole(pipeline, gather.target), options.match.value_or(Match::kLpm)}},
         .effects = {{score, Op::kSet}},
     });

@@ -66,7 +66,8 @@ Cover cover_runs(std::span<const Run> runs, const Key& key) {
     if (ranges) {
       cover.entries.emplace_back(Pattern{first, last_of(i)}, value);
     } else {
-      for (uint64_t x = first; x <= last_of(i); ++x) cover.entries.emplace_back(only(key, x), value);
+      for (uint64_t x = first; x <= last_of(i); ++x)
+        cover.entries.emplace_back(only(key, x), value);
     }
   }
   return cover;

@@ -29,7 +29,8 @@ std::vector<std::vector<Slice>> keys_for(Slice feature, bool quadratic, int digi
   std::vector<std::vector<Slice>> keys;
   for (size_t i = 0; i < digits.size(); ++i) {
     if (!quadratic) keys.push_back({digits[i]});
-    for (size_t j = i + 1; quadratic && j < digits.size(); ++j) keys.push_back({digits[i], digits[j]});
+    for (size_t j = i + 1; quadratic && j < digits.size(); ++j)
+      keys.push_back({digits[i], digits[j]});
   }
   return keys;
 }
@@ -88,7 +89,8 @@ void fill_table(const Pipeline& pipeline, Table& table, std::span<const Share> s
       digits.push_back(digit << key.slice.low);
     }
     for (size_t i = 0; i < shares.size(); ++i) {
-      entry.data.push_back(wrapped(pipeline, table.effects[i].variable, fixed(shares[i].at(digits))));
+      entry.data.push_back(
+          wrapped(pipeline, table.effects[i].variable, fixed(shares[i].at(digits))));
     }
     if (std::ranges::any_of(entry.data, [](const Bits& value) { return value != 0; })) {
       table.entries.push_back(std::move(entry));
@@ -103,11 +105,13 @@ void plan_digits(Pipeline& pipeline, const Model& model, const MapOptions& optio
   const std::vector<VariableId> scores = add_scores(pipeline, model, options.style.score_bits);
   const size_t together = options.mapping == Mapping::kPerFeature ? scores.size() : 1;
   for (VariableId input = 0; input < pipeline.inputs.size(); ++input) {
-    for (const auto& slices : keys_for(whole(pipeline, input), quadratic, options.style.digit_bits)) {
+    for (const auto& slices :
+         keys_for(whole(pipeline, input), quadratic, options.style.digit_bits)) {
       for (size_t first = 0; first < scores.size(); first += together) {
         Table table = table_for(pipeline, slices, options.match.value_or(Match::kExact));
         if (together < scores.size()) table.name += "_" + pipeline.variables[scores[first]].name;
-        for (size_t i = 0; i < together; ++i) table.effects.push_back({scores[first + i], Op::kAdd});
+        for (size_t i = 0; i < together; ++i)
+          table.effects.push_back({scores[first + i], Op::kAdd});
         pipeline.steps.emplace_back(std::move(table));
       }
     }
@@ -131,7 +135,8 @@ void fill_digits(Pipeline& pipeline, const Model& model) {
     for (const Effect& effect : table->effects) {
       const uint32_t score = scores[effect.variable].value();
       const Term& term = polynomial.terms[score][first.variable];
-      if (term.square != 0 && lone_digit) throw Refusal("it is linear, and this model is quadratic");
+      if (term.square != 0 && lone_digit)
+        throw Refusal("it is linear, and this model is quadratic");
       shares.emplace_back(term, *table, added_bits[{score, first.variable}]);
     }
     fill_table(pipeline, *table, shares);

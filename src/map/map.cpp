@@ -29,9 +29,9 @@ void check_budget(const Pipeline& pipeline, const MapOptions& options) {
   if (const size_t entries = size_of(pipeline).entries; entries > options.max_entries) {
     throw Refusal("the tables need {} entries, past the budget of {}; {}", entries,
                   options.max_entries,
-                  options.match == Match::kExact             ? "--match range needs far fewer"
+                  options.match == Match::kExact            ? "--match range needs far fewer"
                   : options.mapping != Mapping::kPerFeature ? "--mapping per-feature needs fewer"
-                                                             : "raise it with --max-entries");
+                                                            : "raise it with --max-entries");
   }
 }
 
@@ -44,14 +44,16 @@ bool has(const Pipeline& pipeline) {
 // Throws unless the program decides as the model does, from as many scores.
 void check_decision(const Model& model, const Pipeline& like) {
   const auto* forest = std::get_if<Forest>(&model.form);
-  const bool for_trees = gives_class_directly(like) ||
-                         std::ranges::any_of(tables_of(like), [](auto* t) { return t->tree.has_value(); });
+  const bool for_trees =
+      gives_class_directly(like) ||
+      std::ranges::any_of(tables_of(like), [](auto* t) { return t->tree.has_value(); });
   if (for_trees != (forest != nullptr)) throw Refusal("it is for another family of models");
   if (like.source == Source::kFloat32 && !forest->single_precision) {
     throw Refusal("it reads 32-bit floats, and this model needs 64");
   }
   if (gives_class_directly(like)) {
-    if (forest->trees.size() != 1) throw Refusal("it is for one tree, not {}", forest->trees.size());
+    if (forest->trees.size() != 1)
+      throw Refusal("it is for one tree, not {}", forest->trees.size());
     if ((model.labels.size() - 1) >> like.variables[like.result].bits != 0) {
       throw Refusal("it cannot number {} classes", model.labels.size());
     }

@@ -22,13 +22,14 @@ enum class Mapping {
 
 // What the target can do, and what it finds cheap. The defaults suit a software switch.
 struct Style {
-  bool ranges = true;            // Range matches exist and cost one entry.
-  int exact_up_to = 0;           // Features of at most this many bits are matched exactly.
-  int widest_code = 2048;        // A tree with more tests is cut into subtrees.
-  bool code_per_feature = false; // Each feature writes a variable of its own, so all can run at once.
-  int digit_bits = 4;            // Linear scores are looked up this many bits at a time.
-  int score_bits = 64;           // Of linear and quadratic scores. Those of trees have 32.
-  double headroom = 1.5;         // How much larger a later model may be.
+  bool ranges = true;      // Range matches exist and cost one entry.
+  int exact_up_to = 0;     // Features of at most this many bits are matched exactly.
+  int widest_code = 2048;  // A tree with more tests is cut into subtrees.
+  bool code_per_feature =
+      false;              // Each feature writes a variable of its own, so all can run at once.
+  int digit_bits = 4;     // Linear scores are looked up this many bits at a time.
+  int score_bits = 64;    // Of linear and quadratic scores. Those of trees have 32.
+  double headroom = 1.5;  // How much larger a later model may be.
 };
 
 struct MapOptions {

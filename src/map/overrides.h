@@ -21,7 +21,7 @@ struct Override {
 };
 
 struct Overrides {
-  uint32_t otherwise = 0;  // The value where no entry matches.
+  uint32_t otherwise = 0;         // The value where no entry matches.
   std::vector<Override> entries;  // In the order in which to try them.
 };
 

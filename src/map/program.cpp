@@ -54,8 +54,9 @@ Pipeline begin_program(const Model& model, const MapOptions& options) {
     for (const auto& name : pipeline.inputs) add_variable(pipeline, "in_" + name, single ? 32 : 64);
   }
   pipeline.result = add_variable(pipeline, "class_id", bits_to_count(model.labels.size()));
-  pipeline.steps.emplace_back(Table{
-      .name = "start", .purpose = "Sets the values that the other tables build on.", .capacity = 1});
+  pipeline.steps.emplace_back(Table{.name = "start",
+                                    .purpose = "Sets the values that the other tables build on.",
+                                    .capacity = 1});
   return pipeline;
 }
 
@@ -80,7 +81,8 @@ std::vector<VariableId> add_scores(Pipeline& pipeline, const Model& model, int b
     return scores;
   }
   for (size_t i = 0; i < labels.size(); ++i) {
-    for (size_t j = i + 1; j < labels.size(); ++j) add("margin_" + labels[i] + "_over_" + labels[j]);
+    for (size_t j = i + 1; j < labels.size(); ++j)
+      add("margin_" + labels[i] + "_over_" + labels[j]);
   }
   return scores;
 }
@@ -144,7 +146,8 @@ void set_start(Pipeline& pipeline, const Model& model, const std::vector<int64_t
 
 size_t with_room(size_t count, const MapOptions& options) {
   if (!options.hitless) return std::max<size_t>(count, 1);
-  return std::bit_ceil(static_cast<size_t>(static_cast<double>(count) * options.style.headroom) + 8);
+  return std::bit_ceil(static_cast<size_t>(static_cast<double>(count) * options.style.headroom) +
+                       8);
 }
 
 }  // namespace offramp

@@ -17,7 +17,8 @@ std::optional<std::vector<int>> field_bits(const Model& model);
 Pipeline begin_program(const Model& model, const MapOptions& options);
 
 // Adds a variable whose name is as near to `name` as P4 allows, and unlike the others.
-VariableId add_variable(Pipeline& pipeline, std::string_view name, int bits, bool is_signed = false);
+VariableId add_variable(Pipeline& pipeline, std::string_view name, int bits,
+                        bool is_signed = false);
 
 // Adds a signed variable for each of the model's scores, which the start table sets.
 std::vector<VariableId> add_scores(Pipeline& pipeline, const Model& model, int bits);

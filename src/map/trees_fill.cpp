@@ -76,7 +76,8 @@ class Filler {
       return table->tree == subtree.tree && adds_there(table);
     });
     if (found == free_tables_.end()) found = std::ranges::find_if(free_tables_, adds_there);
-    if (found == free_tables_.end()) throw Refusal("it has no table left for tree {}", subtree.tree);
+    if (found == free_tables_.end())
+      throw Refusal("it has no table left for tree {}", subtree.tree);
     Table* table = *found;
     free_tables_.erase(found);
     table->tree = subtree.tree;
@@ -123,7 +124,8 @@ class Filler {
 
     const Cover cover = cover_runs(runs, table.keys[0]);
     const std::vector<Bits>& on_miss = codes[cover.otherwise];
-    for (CodeBit* bit : bits) bit->on_miss = mpz_tstbit(on_miss[bit->effect].get_mpz_t(), bit->bit) != 0;
+    for (CodeBit* bit : bits)
+      bit->on_miss = mpz_tstbit(on_miss[bit->effect].get_mpz_t(), bit->bit) != 0;
     for (const auto& [pattern, code] : cover.entries) {
       Entry& entry = table.entries.emplace_back(Entry{{pattern}, codes[code]});
       for (size_t i = 0; i < on_miss.size(); ++i) entry.data[i] ^= on_miss[i];

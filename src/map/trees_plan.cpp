@@ -15,7 +15,9 @@ constexpr int kWidestExactKey = 16;
 // freely; but then each feature's entries carry every word whole. This bounds their bits.
 constexpr size_t kMostSharedBits = size_t{1} << 27;
 
-size_t round_up(size_t count, size_t step) { return std::max(step, (count + step - 1) / step * step); }
+size_t round_up(size_t count, size_t step) {
+  return std::max(step, (count + step - 1) / step * step);
+}
 
 Match match_for(const Pipeline& pipeline, VariableId input, const MapOptions& options) {
   const int bits = pipeline.variables[input].bits;
@@ -118,7 +120,8 @@ void plan_trees(Pipeline& pipeline, const Model& model, std::span<const Subtree>
 
   for (auto* tables : {&features, &trees}) {
     for (Table& table : *tables) {
-      if (!table.keys.empty() && !table.effects.empty()) pipeline.steps.emplace_back(std::move(table));
+      if (!table.keys.empty() && !table.effects.empty())
+        pipeline.steps.emplace_back(std::move(table));
     }
   }
   if (!lone) add_decision(pipeline, model, scores);

@@ -17,13 +17,15 @@ Model with_unsure(Model model, double min_confidence) {
     forest->bias.push_back(min_confidence);
   } else if (model.scale == Scale::kLogOdds && model.rule == Rule::kHighest) {
     if (min_confidence <= 0.5) {
-      throw Error("this model's best class always beats the next with a confidence of 0.5; "
-                  "ask for more than that");
+      throw Error(
+          "this model's best class always beats the next with a confidence of 0.5; "
+          "ask for more than that");
     }
     model.lead = std::log(min_confidence / (1 - min_confidence));
   } else {
-    throw Error("this model's scores are not probabilities, so it has no confidence; "
-                "send chosen classes to the host instead");
+    throw Error(
+        "this model's scores are not probabilities, so it has no confidence; "
+        "send chosen classes to the host instead");
   }
   std::string label = "unsure";
   while (std::ranges::count(model.labels, label) > 0) label += '?';

@@ -31,7 +31,9 @@ Pattern only(const Key& key, const Bits& value) {
   return {value, key.match == Match::kRange ? value : ones(key.slice.bits)};
 }
 
-Pattern anything(const Key& key) { return {0, key.match == Match::kRange ? ones(key.slice.bits) : 0}; }
+Pattern anything(const Key& key) {
+  return {0, key.match == Match::kRange ? ones(key.slice.bits) : 0};
+}
 
 int key_bits(const Table& table) {
   int bits = 0;

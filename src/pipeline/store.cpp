@@ -58,7 +58,8 @@ Json step_json(const Step& step) {
             for (const Entry& entry : table.entries) {
               append_entry(entries.emplace_back("").get_ref<std::string&>(), table.keys, entry);
             }
-            return {{"table", table}, {"tree", or_null(table.tree)}, {"entries", std::move(entries)}};
+            return {
+                {"table", table}, {"tree", or_null(table.tree)}, {"entries", std::move(entries)}};
           },
           [](const Gather& gather) -> Json { return {{"gather", gather}}; },
           [](const Sum& sum) -> Json { return {{"sum", sum}}; },
@@ -104,7 +105,8 @@ void parse_entries(const Pipeline& pipeline, Table& table, const Json& entries) 
   } catch (const Error& error) {
     throw Error("table {}, entry {}: {}", table.name, table.entries.size() + 1, error.what());
   }
-  if (table.keys.empty() && table.entries.size() != 1) throw Error("the starting values are missing");
+  if (table.keys.empty() && table.entries.size() != 1)
+    throw Error("the starting values are missing");
 }
 
 StoredPipeline parse(const Json& json) {

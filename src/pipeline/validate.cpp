@@ -25,7 +25,8 @@ class Checker {
 
   void operator()(const Table& table) const {
     check_name(table.name);
-    require(table.purpose.find_first_of("\r\n\\") == std::string::npos, "a purpose is not one line");
+    require(table.purpose.find_first_of("\r\n\\") == std::string::npos,
+            "a purpose is not one line");
     require(table.keys.empty() == (&table == std::get_if<Table>(pipeline_.steps.data())),
             "only the first table has no key");
     for (const Key& key : table.keys) check(key.slice);
