@@ -1,0 +1,149 @@
+#include "dataset/csv.h"
+
+#include <algorithm>
+
+#include "dataset/layout.h"
+#include "dataset/text.h"
+#include "support/error.h"
+#include "support/progress.h"
+#include "support/suggest.h"
+
+namespace offramp {
+namespace {
+
+constexpr size_t kSampleRecords = 1000;
+constexpr size_t kMostColumns = 4096;
+
+// Weka puts single quotes around a name with a space in it.
+std::string_view without_single_quotes(std::string_view name) {
+  const bool quoted = name.size() > 2 && name.starts_with('\'') && name.ends_with('\'');
+  return quoted ? name.substr(1, name.size() - 2) : name;
+}
+
+}  // namespace
+
+CsvReader::CsvReader(ByteSource source, size_t patience) : records_(std::move(source), patience) {
+  const std::vector<Record> sample = records_.sample(kSampleRecords);
+  if (sample.empty() && !records_.next()) throw Error("{}: is empty", name());
+  if (sample.empty() || common_width(sample).cells > kMostColumns) {
+    throw Error("{}: its rows pass the limit of {} columns, or of 256 kB for the first", name(),
+                kMostColumns);
+  }
+  const Layout layout = find_layout(sample, records_.separator());
+  mark_ = layout.mark;
+  for (size_t i = 0; i < layout.titles; ++i) records_.next();
+  if (layout.has_header && records_.next()) header_ = sample[layout.titles];
+  name_columns(layout.width);
+  for (size_t i = 0; i < layout.width; ++i) {
+    columns_[i].is_text = layout.is_text[i] && columns_[i].field == nullptr;
+  }
+}
+
+void CsvReader::name_columns(size_t width) {
+  TextMap<size_t> uses;
+  for (size_t i = 0; i < width; ++i) {
+    CsvColumn& column = columns_.emplace_back();
+    column.is_named = has_header() && !header_[i].empty();
+    column.name = column.is_named ? std::string(without_single_quotes(text(i)))
+                                  : fmt::format("column_{}", i + 1);
+    column.field = find_field(column.name);
+    if (column.field != nullptr) column.name = column.field->name;
+    if (const size_t earlier = uses[column.name]++) {
+      notice(fmt::format("{}: column {} repeats the name {}, so it is called {}.{}", name(), i + 1,
+                         column.name, column.name, earlier));
+      column.name += fmt::format(".{}", earlier);
+    }
+  }
+}
+
+std::optional<size_t> CsvReader::find(std::string_view wanted) const {
+  const auto exact = std::ranges::find(columns_, wanted, &CsvColumn::name);
+  if (exact != columns_.end()) return exact - columns_.begin();
+
+  const std::string key = name_key(wanted);
+  std::optional<size_t> found;
+  for (size_t i = 0; i < columns_.size(); ++i) {
+    if (name_key(columns_[i].name) != key) continue;
+    if (found) {
+      throw Error("{}: columns {} and {} could each be {}; rename one", name(), *found + 1, i + 1,
+                  wanted);
+    }
+    found = i;
+  }
+  return found;
+}
+
+size_t CsvReader::column(std::string_view wanted) const {
+  if (const auto found = find(wanted)) return *found;
+  if (!has_header()) {
+    throw Error(
+        "{}: has no column {}: it has no header row, so its columns are column_1 to column_{}; add "
+        "a header (in TShark, with -E header=y)",
+        name(), wanted, columns_.size());
+  }
+  std::vector<std::string> names;
+  names.reserve(columns_.size());
+  for (const CsvColumn& each : columns_) names.push_back(each.name);
+  throw Error("{}: its header, on line {}, has no column {}{}", name(), records_.line(), wanted,
+              did_you_mean(wanted, names));
+}
+
+bool CsvReader::next() {
+  while (records_.next()) {
+    if (records_.cells().size() != columns_.size()) check_width();
+    if (!repeats_header()) return true;
+  }
+  return false;
+}
+
+void CsvReader::check_width() const {
+  const auto cells = records_.cells();
+  if (cells.size() < columns_.size()) {
+    throw Error("{} has {} cells where the table has {} columns; complete or delete the row",
+                place(), cells.size(), columns_.size());
+  }
+  for (const std::string_view extra : cells.subspan(columns_.size())) {
+    if (trim(extra).empty()) continue;
+    throw Error(
+        "{} has {} cells where the table has {} columns; put quotes around a cell that holds {:?} "
+        "(in TShark, use -E occurrence=f)",
+        place(), cells.size(), columns_.size(), records_.separator());
+  }
+}
+
+// As where several files were joined.
+bool CsvReader::repeats_header() const {
+  if (!has_header() || cell(0).size() != header_[0].size()) return false;
+  for (size_t i = 0; i < columns_.size(); ++i) {
+    if (trim(cell(i)) != header_[i]) return false;
+  }
+  return true;
+}
+
+std::string CsvReader::text(size_t column) const {
+  if (auto tidied = tidy(cell(column))) return *std::move(tidied);
+  throw Error("{}: {} is not UTF-8; save the file as CSV UTF-8", place(), excerpt(cell(column)));
+}
+
+double CsvReader::any_number(size_t column) const {
+  const Field* const field = columns_[column].field;
+  const std::string_view written = cell(column);
+  const auto value = field != nullptr ? parse_field(written, *field) : parse_number(written, mark_);
+  if (value) return *value;
+
+  std::string problem = "is not a number; correct it, or leave the cell empty";
+  if (field != nullptr && written.starts_with("0x")) {
+    problem = fmt::format("is not a value of {} bits; use TShark 4.0 or later", field->bits);
+  } else if (field != nullptr && is_numeric(written)) {
+    problem = "is ambiguous; write it with no thousands mark (in TShark, use -E occurrence=f)";
+  } else if (is_numeric(written)) {
+    problem =
+        "has a mark that may be for decimals or for thousands; write no thousands marks, and "
+        "one decimal mark throughout";
+  }
+  throw Error("{}, column {}: {} {}", place(), columns_[column].name, excerpt(written), problem);
+}
+
+std::string CsvReader::place() const { return fmt::format("{}: line {}", name(), records_.line()); }
+
+}  // namespace offramp

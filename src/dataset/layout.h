@@ -1,0 +1,24 @@
+// Works out from a table's first records how it is laid out.
+
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "dataset/number.h"
+#include "dataset/records.h"
+
+namespace offramp {
+
+struct Layout {
+  size_t titles = 0;  // Records above the header, or above the first row if there is no header.
+  bool has_header = false;
+  size_t width = 0;
+  DecimalMark mark = DecimalMark::kUnknown;
+  std::vector<bool> is_text;  // For each column: most of its cells that are filled are no numbers.
+};
+
+Layout find_layout(std::span<const Record> sample, char separator);
+
+}  // namespace offramp

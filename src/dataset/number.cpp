@@ -1,0 +1,118 @@
+#include "dataset/number.h"
+
+#include <arpa/inet.h>
+#include <fast_float/fast_float.h>
+#include <strings.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <string>
+
+#include "dataset/text.h"
+
+namespace offramp {
+namespace {
+
+constexpr std::string_view kDigits = "0123456789";
+
+bool is_word(std::string_view cell, std::string_view word) {
+  return cell.size() == word.size() && strncasecmp(cell.data(), word.data(), word.size()) == 0;
+}
+
+std::optional<double> parse_decimal(std::string_view cell, char point) {
+  double value = 0;
+  const char* const end = cell.data() + cell.size();
+  const auto [stop, error] = fast_float::from_chars_advanced(
+      cell.data(), end, value, fast_float::parse_options(fast_float::chars_format::general, point));
+  if (stop != end || error == std::errc::invalid_argument) return std::nullopt;
+  return value;
+}
+
+std::optional<double> parse_hex(std::string_view cell) {
+  if (!cell.starts_with("0x") && !cell.starts_with("0X")) return std::nullopt;
+  uint64_t value = 0;
+  const char* const end = cell.data() + cell.size();
+  const auto [stop, error] = std::from_chars(cell.data() + 2, end, value, 16);
+  if (stop != end || error != std::errc()) return std::nullopt;
+  return static_cast<double>(value);
+}
+
+// "-1,234,567.8", where `gap` is the comma.
+std::optional<double> parse_grouped(std::string_view cell, std::string_view gap, char point) {
+  const size_t first = cell.starts_with('-') ? 1 : 0;
+  const size_t lead = cell.find_first_not_of(kDigits, first);
+  if (lead == first || lead > first + 3 || cell[first] == '0') return std::nullopt;
+  std::string joined(cell.substr(0, lead));
+  for (cell.remove_prefix(lead); cell.starts_with(gap); cell.remove_prefix(3)) {
+    cell.remove_prefix(gap.size());
+    if (std::min(cell.find_first_not_of(kDigits), cell.size()) != 3) return std::nullopt;
+    joined += cell.substr(0, 3);
+  }
+  return parse_decimal(joined.append(cell), point);
+}
+
+std::optional<double> parse_with_mark(std::string_view cell, char point) {
+  if (const auto value = parse_decimal(cell, point)) return value;
+  cell = trim(cell);
+  if (is_missing(cell)) return NAN;
+  if (is_word(cell, "true")) return 1;
+  if (is_word(cell, "false")) return 0;
+  if (cell.size() > 1 && cell.starts_with('+')) cell.remove_prefix(1);
+  if (const auto value = parse_hex(cell)) return value;
+  if (const auto value = parse_decimal(cell, point)) return value;
+  for (const char* gap : {point == '.' ? "," : ".", " ", "'", "\u00A0", "\u202F"}) {
+    if (const auto value = parse_grouped(cell, gap, point)) return value;
+  }
+  return std::nullopt;
+}
+
+std::optional<double> parse_address(std::string_view cell) {
+  in_addr address{};
+  if (inet_pton(AF_INET, std::string(cell).c_str(), &address) != 1) return std::nullopt;
+  return ntohl(address.s_addr);
+}
+
+}  // namespace
+
+bool is_missing(std::string_view cell) {
+  constexpr std::string_view kWords[] = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-"};
+  return std::ranges::any_of(kWords, [&](std::string_view word) { return is_word(cell, word); });
+}
+
+std::optional<double> parse_number(std::string_view cell, DecimalMark mark) {
+  if (mark != DecimalMark::kUnknown) {
+    return parse_with_mark(cell, mark == DecimalMark::kPoint ? '.' : ',');
+  }
+  const auto with_point = parse_with_mark(cell, '.');
+  const auto with_comma = parse_with_mark(cell, ',');
+  if (with_point && with_comma && std::islessgreater(*with_point, *with_comma)) return std::nullopt;
+  return with_point ? with_point : with_comma;
+}
+
+std::optional<double> parse_field(std::string_view cell, const Field& field) {
+  cell = trim(cell);
+  if (cell.empty()) return 0;
+  const std::string_view first = cell.substr(0, cell.find(','));
+  if (const auto value = parse_hex(first)) {
+    // Before version 4, TShark gave ip.flags with the bits around it.
+    return *value <= field.largest() ? value : std::nullopt;
+  }
+  if (field.id == kIpSrc || field.id == kIpDst) {
+    if (const auto address = parse_address(first)) return address;
+  }
+  // Fields are whole, so the marks in "1,514" and "1.514" are no decimal marks.
+  for (const char* gap : {",", "."}) {
+    const auto value = parse_grouped(cell, gap, '\0');
+    if (!value || *value > field.largest() || cell.find(gap) == std::string_view::npos) continue;
+    const bool never_repeats = field.origin == kDevice || field.origin == kFlow;
+    return never_repeats ? value : std::nullopt;
+  }
+  return parse_number(first, DecimalMark::kPoint);
+}
+
+bool is_numeric(std::string_view cell) {
+  return parse_with_mark(cell, '.') || parse_with_mark(cell, ',');
+}
+
+}  // namespace offramp
