@@ -36,7 +36,8 @@ std::vector<Interval> intervals_of(const Table& table, const Pattern& pattern, u
 
 void add_table(Axis& axis) {
   std::vector<std::pair<Interval, const Entry*>> covered;
-  for (const Entry& entry : axis.table != nullptr ? axis.table->entries : std::span<const Entry>()) {
+  for (const Entry& entry :
+       axis.table != nullptr ? axis.table->entries : std::span<const Entry>()) {
     for (const Interval interval : intervals_of(*axis.table, entry.patterns[0], axis.last)) {
       covered.emplace_back(interval, &entry);
       axis.firsts.push_back(interval.first);

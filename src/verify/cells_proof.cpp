@@ -18,7 +18,10 @@ constexpr long double kRounding = 2e-14;  // Of the reference's doubles, as a sh
 class CellWalk {
  public:
   CellWalk(const Model& model, const Pipeline& pipeline, const Ledger& ledger, uint32_t score)
-      : model_(model), polynomial_(std::get<Polynomial>(model.form)), ledger_(ledger), score_(score) {
+      : model_(model),
+        polynomial_(std::get<Polynomial>(model.form)),
+        ledger_(ledger),
+        score_(score) {
     for (size_t i = 0; i < pipeline.inputs.size(); ++i) {
       box_.push_back({0, ones(pipeline.variables[i].bits).get_ui()});
     }
@@ -27,7 +30,8 @@ class CellWalk {
       const auto& keys = account.table->keys;
       if (account_ != nullptr || keys.size() != 1 || keys[0].match == Match::kRange ||
           keys[0].slice != whole(pipeline, ledger.gather->target)) {
-        throw Unprovable("table {} is not its score's one table of all features", account.table->name);
+        throw Unprovable("table {} is not its score's one table of all features",
+                         account.table->name);
       }
       account_ = &account;
     }
@@ -97,7 +101,9 @@ class CellWalk {
 
   // No score stands for zero.
   bool always_above(std::optional<uint32_t> upper, std::optional<uint32_t> lower) const {
-    const auto bias = [&](auto score) -> long double { return score ? polynomial_.bias[*score] : 0; };
+    const auto bias = [&](auto score) -> long double {
+      return score ? polynomial_.bias[*score] : 0;
+    };
     long double least = bias(upper) - bias(lower);
     long double size = std::abs(bias(upper)) + std::abs(bias(lower));
     for (size_t i = 0; i < box_.size(); ++i) {

@@ -1,6 +1,6 @@
-// Trees. Each tree's tables must add what its leaf adds, give or take a constant; and those constants
-// and the starting values must add up to the model's bias. The walk goes down the model's tree with
-// the box of rows that reach each node, and the entries that can still match them.
+// Trees. Each tree's tables must add what its leaf adds, give or take a constant; and those
+// constants and the starting values must add up to the model's bias. The walk goes down the model's
+// tree with the box of rows that reach each node, and the entries that can still match them.
 
 #include <algorithm>
 #include <map>
@@ -166,13 +166,16 @@ class ForestProver {
     }
     const Grid grid(pipeline_, axes_, tests, accounts_[index]);
     const std::vector<Amounts> leaves = leaves_of(tree);
-    const Differences differences = Walk(forest_, tree, grid, ledger_, accounts_[index], leaves).run();
+    const Differences differences =
+        Walk(forest_, tree, grid, ledger_, accounts_[index], leaves).run();
 
     const auto commonest = std::ranges::max_element(
         differences, {}, [](const auto& difference) { return difference.second.size(); });
-    const Amounts constant = direct_ ? Amounts{static_cast<uint64_t>(ledger_.as_signed(-ledger_.start[0]))}
-                                     : commonest->first;
-    for (auto [difference, boxes] : differences) {
+    const Amounts constant =
+        direct_ ? Amounts{static_cast<uint64_t>(ledger_.as_signed(-ledger_.start[0]))}
+                : commonest->first;
+    for (const auto& [found, boxes] : differences) {
+      Amounts difference = found;
       if (difference == constant) continue;
       for (size_t i = 0; i < constant.size(); ++i) difference[i] -= constant[i];
       for (size_t i = 0; i < boxes.size() && doubts.size() < kDoubtsPerTree; ++i) {

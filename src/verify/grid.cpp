@@ -39,7 +39,9 @@ std::vector<size_t> segment_starts(const Axis& axis, std::span<const size_t> eff
   for (size_t atom = 1; atom < axis.firsts.size(); ++atom) {
     const bool at_edge = edge != edges.end() && *edge == axis.firsts[atom];
     if (at_edge) ++edge;
-    const auto changes = [&](size_t effect) { return code(atom, effect) != code(atom - 1, effect); };
+    const auto changes = [&](size_t effect) {
+      return code(atom, effect) != code(atom - 1, effect);
+    };
     if (at_edge || std::ranges::any_of(effects, changes)) starts.push_back(atom);
   }
   return starts;

@@ -1,8 +1,8 @@
 // The space of inputs as one tree and its tables see it.
 //
-// Each axis is cut into segments, in each of which the tree's tests and the code bits that reach its
-// tables stay the same. A box picks a set of segments on each axis. The rows that reach a node of
-// the tree form a box, and so do the rows that match an entry.
+// Each axis is cut into segments, in each of which the tree's tests and the code bits that reach
+// its tables stay the same. A box picks a set of segments on each axis. The rows that reach a node
+// of the tree form a box, and so do the rows that match an entry.
 
 #pragma once
 

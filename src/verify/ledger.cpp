@@ -23,7 +23,8 @@ class Reader {
     const Table& start = std::get<Table>(steps_.front());
     steps_ = steps_.subspan(1);
     for (size_t i = 0; i < start.effects.size(); ++i) {
-      const auto [place, added] = started_.emplace(start.effects[i].variable, start.entries[0].data[i]);
+      const auto [place, added] =
+          started_.emplace(start.effects[i].variable, start.entries[0].data[i]);
       require(added, kNoSum);
     }
     read_decision(model);
@@ -127,7 +128,9 @@ class Reader {
 
   // No table may look at a score, or the sum would not be one of independent terms.
   void check_keys() const {
-    const auto is_plain = [&](VariableId id) { return !flows_into_[id] && !reserved_.contains(id); };
+    const auto is_plain = [&](VariableId id) {
+      return !flows_into_[id] && !reserved_.contains(id);
+    };
     require(ledger_.gather == nullptr || is_plain(ledger_.gather->target), kNoSum);
     for (const Table* table : tables_of(pipeline_)) {
       for (const Key& key : table->keys) require(is_plain(key.slice.variable), kNoSum);

@@ -1,7 +1,7 @@
 // Linear and quadratic scores. A function of two nibbles, T(a, b), is T(0, 0), plus a part for a
 // alone, a part for b alone, and a part for the pair. A quadratic in x splits in the same way over
-// the nibbles of x. So the tables and the model can be compared part by part, and the largest errors
-// of the parts add up to a bound for every input, however wide the fields.
+// the nibbles of x. So the tables and the model can be compared part by part, and the largest
+// errors of the parts add up to a bound for every input, however wide the fields.
 
 #include <algorithm>
 #include <cmath>
@@ -152,8 +152,10 @@ class Comparison {
     for (size_t score = 0; score < tables.size(); ++score) {
       const long double wanted = std::ldexp(exact(score), pipeline_.fraction_bits);
       const long double nearest = std::round(wanted);
-      const auto off = ledger_.as_signed(tables[score] - static_cast<uint64_t>(static_cast<int64_t>(nearest)));
-      result.push_back(static_cast<double>(std::ldexp(off + (nearest - wanted), -pipeline_.fraction_bits)));
+      const auto off =
+          ledger_.as_signed(tables[score] - static_cast<uint64_t>(static_cast<int64_t>(nearest)));
+      result.push_back(
+          static_cast<double>(std::ldexp(off + (nearest - wanted), -pipeline_.fraction_bits)));
     }
     return result;
   }

@@ -47,7 +47,8 @@ Proof prove(const Model& given, const Pipeline& pipeline) {
   const Ledger ledger = read_ledger(pipeline, *model);
   check_lead(*model, pipeline, ledger);
   if (trees) return prove_forest(*model, pipeline, ledger);
-  if (!ledger.coders.empty() || gives_class_directly(pipeline) || pipeline.source != Source::kPacket) {
+  if (!ledger.coders.empty() || gives_class_directly(pipeline) ||
+      pipeline.source != Source::kPacket) {
     throw Unprovable("the tables are for another family of models");
   }
   return (ledger.gather != nullptr ? prove_cells : prove_sums)(*model, pipeline, ledger);
@@ -63,7 +64,8 @@ Verdict verify(const Model& model, const Pipeline& pipeline) {
     proof.doubts = {{unprovable.what()}};
   }
   if (proof.doubts.empty()) return {.proven = true, .bound = proof.bound};
-  return {.reason = proof.doubts.front().reason, .witness = find_witness(model, pipeline, proof.doubts)};
+  return {.reason = proof.doubts.front().reason,
+          .witness = find_witness(model, pipeline, proof.doubts)};
 }
 
 }  // namespace offramp

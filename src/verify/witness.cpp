@@ -25,7 +25,8 @@ class Search {
  public:
   Search(const Model& model, const Pipeline& pipeline)
       : model_(model), pipeline_(pipeline), names_(pipeline.inputs) {
-    for (size_t i = 0; i < names_.size(); ++i) lasts_.push_back(ones(pipeline.variables[i].bits).get_ui());
+    for (size_t i = 0; i < names_.size(); ++i)
+      lasts_.push_back(ones(pipeline.variables[i].bits).get_ui());
     // A model that was swapped in may have features that the tables lack.
     for (const Feature& feature : model.features) {
       places_.push_back(std::ranges::find(names_, feature.name) - names_.begin());
@@ -39,7 +40,8 @@ class Search {
       model_cost_ += 16 * forest->trees.size();
       for (const Test& test : forest->tests) {
         for (const double cut : test.cuts) {
-          const double near = pipeline.source == Source::kPacket ? std::clamp(cut, 0.0, 0x1p32) : cut;
+          const double near =
+              pipeline.source == Source::kPacket ? std::clamp(cut, 0.0, 0x1p32) : cut;
           landmarks_[places_[test.feature]].push_back(key_of(pipeline.source, near));
         }
       }
@@ -91,7 +93,8 @@ class Search {
 
   // A key in the region: by a threshold of the model, near the present one, or of any size.
   uint64_t draw(const Region& region, size_t input, uint64_t present) {
-    const uint64_t stride = (random_() & lasts_[input]) >> random_() % std::bit_width(lasts_[input]);
+    const uint64_t stride =
+        (random_() & lasts_[input]) >> random_() % std::bit_width(lasts_[input]);
     uint64_t key = stride;
     switch (random_() % 4) {
       case 0:
@@ -127,8 +130,11 @@ class Search {
 
   std::optional<Witness> confirm(const Keys& keys) {
     effort_ += tables_cost_;
-    const uint32_t result = interpret(pipeline_, std::span(keys).first(pipeline_.inputs.size())).result;
-    Witness witness{names_, {}, model_.labels[predict(model_, row_of(keys))],
+    const uint32_t result =
+        interpret(pipeline_, std::span(keys).first(pipeline_.inputs.size())).result;
+    Witness witness{names_,
+                    {},
+                    model_.labels[predict(model_, row_of(keys))],
                     result < pipeline_.labels.size() ? pipeline_.labels[result]
                                                      : fmt::format("no class ({})", result)};
     if (witness.model_label == witness.tables_label) return std::nullopt;
