@@ -29,6 +29,8 @@ class CaptureReader {
   std::span<const Packet> next(size_t most = 256);
 
  private:
+  void end();
+
   ByteSource source_;
   std::unique_ptr<Format> format_;
   std::vector<Packet> packets_;

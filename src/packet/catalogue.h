@@ -21,6 +21,7 @@ enum Origin {
 
   kWalk,    // The way through the headers decides it.
   kDevice,  // The device knows it, not the packet.
+  kQueue,   // The switch remembers it from the last packet.
   kFlow,    // The first packets of the flow decide it.
 };
 
@@ -29,7 +30,7 @@ enum Depth {
   kMaxVlanTags = 3,
   kMaxMplsLabels = 4,
   kMaxIpv6Extensions = 4,
-  kMaxIpv6ExtensionBytes = 128,  // Of each one.
+  kMaxIpv6ExtensionBytes = 64,  // Of each one.
   kPayloadBytes = 8,
   kFlowPackets = 4,
 };
@@ -42,7 +43,7 @@ enum Depth {
 #define OFFRAMP_FIELDS(FIELD) \
   FIELD(kFrameLen,         "frame.len",             kDevice,     0, 16, 0, "Bytes on the wire, without the frame check") \
   FIELD(kFrameInterfaceId, "frame.interface_id",    kDevice,     0, 16, 0, "The ingress port") \
-  FIELD(kQueueDepth,       "queue.depth",           kDevice,     0, 19, 0, "The queue's depth when the last packet left (P4 only)") \
+  FIELD(kQueueDepth,       "queue.depth",           kQueue,      0, 19, 0, "The queue's depth when the last packet left (P4 only)") \
   FIELD(kNetLen,           "net.len",               kWalk,       0, 16, 0, "ip.len or ipv6.plen: a length that every target has") \
   FIELD(kEthType,          "eth.type",              kWalk,       0, 16, 0, "The Ethernet header's own type; 0 for 802.3") \
   FIELD(kEthDstIg,         "eth.dst.ig",            kEthernet,   7,  1, 0, "Sent to a group or to all") \

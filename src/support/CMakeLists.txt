@@ -1,3 +1,5 @@
 find_package(fmt REQUIRED GLOBAL)
 find_package(Threads REQUIRED GLOBAL)
-offramp_folder(LINKS fmt::fmt Threads::Threads)
+find_library(ZLIB_ARCHIVE libz.a REQUIRED)
+find_library(ZSTD_ARCHIVE libzstd.a REQUIRED)
+offramp_folder(LINKS fmt::fmt Threads::Threads ${ZLIB_ARCHIVE} ${ZSTD_ARCHIVE})

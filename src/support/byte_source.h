@@ -15,7 +15,6 @@ namespace offramp {
 //   while (const auto line = first_line(source.peek(4096))) source.skip(line->size());
 class ByteSource {
  public:
-  // Gives the next bytes of a stream, waiting for at least one. 0 is the end.
   class Stream;
 
   // "-" is stdin.
@@ -49,11 +48,14 @@ class ByteSource {
   bool is_cut() const;
 
  private:
+  ByteSource();
+
   void unpack_if_compressed();
   void fill(size_t count);
 
   std::string name_;
   bool live_ = false;
+  bool ended_ = false;
   std::unique_ptr<Stream> stream_;
   std::unique_ptr<char[]> buffer_;
   size_t capacity_ = 0;
