@@ -1,0 +1,64 @@
+#include "target/p4/parser.h"
+
+#include <algorithm>
+
+#include "support/error.h"
+#include "target/p4/parser_headers.h"
+#include "target/p4/parser_states.h"
+
+namespace offramp {
+namespace {
+
+// The new checksum is ~(~old checksum + ~old word + new word), as in RFC 1624. The word's other
+// bits cancel out, and 0xff03 is what they leave.
+constexpr std::string_view kMendChecksum =
+    R"(    // Mend the checksum for the changed bits alone (RFC 1624).
+    bit<32> sum = (bit<32>)(~hdr.ipv4.checksum) + 0xff03 + (bit<32>)(~hdr.ipv4.diffserv & 0xfc)
+                  + ((bit<32>){0} << 2);
+    sum = (sum & 0xffff) + (sum >> 16);
+    hdr.ipv4.checksum = ~(bit<16>)(sum + (sum >> 16));
+)";
+
+constexpr std::string_view kRewriteDscp = R"(if (hdr.ipv4.isValid()) {{
+{1}    hdr.ipv4.diffserv[7:2] = {0};
+}} else if (hdr.ipv6.isValid()) {{
+    hdr.ipv6.traffic_class[7:2] = {0};
+}}
+)";
+
+}  // namespace
+
+ParserText write_parser(std::span<const Field* const> fields, bool rewrites_dscp) {
+  const ParsedHeaders parsed = headers_needed(fields, rewrites_dscp);
+  const std::string states = write_states(fields, parsed);
+  return {.types = write_protocol_constants(states) + write_header_types(parsed),
+          .states = states,
+          .deparser = write_deparser(parsed),
+          .ipv4_checksummed = rewrites_dscp ? write_ipv4_checksummed() : ""};
+}
+
+std::string member_name(const Field& field) {
+  std::string name(field.name);
+  std::ranges::replace(name, '.', '_');
+  return name;
+}
+
+std::string write_device_fields(std::span<const Field* const> fields, const DeviceValues& device) {
+  std::string text;
+  for (const Field* field : fields) {
+    if (field->origin != kDevice) continue;
+    const std::string& value = field->id == kFrameLen ? device.frame_length : device.ingress_port;
+    if (value.empty()) {
+      throw Error("this target does not know {} where it classifies; train {}", field->name,
+                  field->id == kFrameLen ? "with net.len in its place" : "without that field");
+    }
+    text += fmt::format("meta.{} = (bit<{}>){};\n", member_name(*field), field->bits, value);
+  }
+  return text;
+}
+
+std::string write_dscp_rewrite(std::string_view dscp, bool mends_checksum) {
+  return fmt::format(kRewriteDscp, dscp, mends_checksum ? fmt::format(kMendChecksum, dscp) : "");
+}
+
+}  // namespace offramp
