@@ -1,0 +1,125 @@
+#include "engine/engine.h"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "engine/decide.h"
+#include "engine/dense.h"
+#include "engine/forest_blocks.h"
+#include "engine/forest_walk.h"
+#include "engine/lazy.h"
+#include "model/evaluate.h"
+#include "support/parallel.h"
+
+namespace offramp {
+namespace {
+
+// A circuit takes every row through every split, however few rows its block has. A walk takes each
+// row through a few splits, at a far higher price for each. Returns the rows at which they meet.
+size_t fewest_rows_for_circuit(const Forest& forest) {
+  constexpr double kStepsPerSplit = 2;  // The price of a split's gates, in steps of a walk.
+  constexpr double kMostSplits = 2e6;   // Beyond this, the circuit is too large to keep.
+  double splits = 0;
+  double steps = 1;
+  for (const Tree& tree : forest.trees) {
+    splits += tree.leaf_count();
+    steps += std::log2(tree.leaf_count()) + 2;
+  }
+  return splits > kMostSplits ? kBlockRows + 1 : kStepsPerSplit * splits / steps;
+}
+
+size_t form_width(const Model& model) {
+  return model.layers.empty() ? model.features.size() : model.layers.back().bias.size();
+}
+
+}  // namespace
+
+class Engine::Parts {
+ public:
+  explicit Parts(Model model)
+      : model_(std::move(model)),
+        forest_(std::get_if<Forest>(&model_.form)),
+        fewest_rows_(forest_ != nullptr ? fewest_rows_for_circuit(*forest_) : 0) {}
+
+  const Model& model() const { return model_; }
+
+  template <typename Value>
+  void classify(const Columns<Value>& batch, size_t begin, size_t end, uint32_t* classes) {
+    for (size_t first = begin; first < end; first += kBlockRows) {
+      const Block block(batch, first);
+      alignas(64) uint32_t found[kBlockRows];
+      classify(block, found);
+      std::copy_n(found, block.rows(), classes + first);
+    }
+  }
+
+  template <typename Value>
+  void classify_in_parallel(const Columns<Value>& batch, uint32_t* classes) {
+    constexpr size_t kShare = 32 * kBlockRows;
+    parallel_for((batch.rows() + kShare - 1) / kShare, [&](size_t i) {
+      classify(batch, i * kShare, std::min((i + 1) * kShare, batch.rows()), classes);
+    });
+  }
+
+  uint32_t classify(std::span<const double> row) {
+    if (forest_ == nullptr) return decide(model_, dense_outputs(model_, row));
+    return walk(model_.layers.empty() ? row : dense_outputs(model_, row));
+  }
+
+ private:
+  template <typename Value>
+  void classify(Block<Value> block, uint32_t* classes) {
+    if (forest_ == nullptr) return decide_columns(model_, dense_outputs(model_, block), classes);
+    if (model_.layers.empty()) return classify_by_forest(block, classes);
+    classify_by_forest(Block(dense_outputs(model_, block)), classes);
+  }
+
+  template <typename Value>
+  void classify_by_forest(Block<Value> block, uint32_t* classes) {
+    if (block.rows() >= fewest_rows_) {
+      return std::get<Lazy<ForestBlocks<Value>>>(blocks_).get(model_).classify(block, classes);
+    }
+    std::vector<double> row(form_width(model_));
+    for (size_t i = 0; i < block.rows(); ++i) {
+      for (size_t feature = 0; feature < row.size(); ++feature) {
+        row[feature] = block.column(feature)[i];
+      }
+      classes[i] = walk(row);
+    }
+  }
+
+  uint32_t walk(std::span<const double> row) { return walk_.get(model_).classify(row); }
+
+  Model model_;
+  const Forest* forest_;
+  size_t fewest_rows_;
+  std::tuple<Lazy<ForestBlocks<uint32_t>>, Lazy<ForestBlocks<double>>> blocks_;
+  Lazy<ForestWalk> walk_;
+};
+
+Engine::Engine(Model model) : parts_(std::make_unique<Parts>(std::move(model))) {}
+Engine::Engine(Engine&&) noexcept = default;
+Engine::~Engine() = default;
+
+const Model& Engine::model() const { return parts_->model(); }
+
+void Engine::classify(const FieldBatch& batch, std::span<uint32_t> classes) const {
+  parts_->classify(batch, 0, batch.rows(), classes.data());
+}
+
+void Engine::classify(const RealBatch& batch, std::span<uint32_t> classes) const {
+  parts_->classify(batch, 0, batch.rows(), classes.data());
+}
+
+void Engine::classify_in_parallel(const FieldBatch& batch, std::span<uint32_t> classes) const {
+  parts_->classify_in_parallel(batch, classes.data());
+}
+
+void Engine::classify_in_parallel(const RealBatch& batch, std::span<uint32_t> classes) const {
+  parts_->classify_in_parallel(batch, classes.data());
+}
+
+uint32_t Engine::classify(std::span<const double> row) const { return parts_->classify(row); }
+
+}  // namespace offramp

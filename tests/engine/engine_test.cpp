@@ -1,0 +1,86 @@
+#include "engine/engine.h"
+
+#include <cmath>
+
+#include "engine/random/random_models.h"
+#include "harness/harness.h"
+#include "model/evaluate.h"
+#include "model/fixed_point.h"
+
+namespace offramp {
+namespace {
+
+// The model whose scores in double are exactly the sums in fixed point.
+Model as_rounded(Model model) {
+  auto* forest = std::get_if<Forest>(&model.form);
+  const auto has_lines = [](const Tree& tree) { return !tree.linear.empty(); };
+  if (forest == nullptr || forest->trees.size() == 1 ||
+      std::ranges::any_of(forest->trees, has_lines)) {
+    return model;
+  }
+  const FixedPoint fixed = fixed_point_for(*forest);
+  const auto round = [&](double& value) { value = fixed(value) * fixed.unit(); };
+  round(model.lead);
+  std::ranges::for_each(forest->bias, round);
+  for (Tree& tree : forest->trees) std::ranges::for_each(tree.values, round);
+  return model;
+}
+
+template <typename Batch>
+void expect_reference_answers(const Model& model, const Batch& batch) {
+  const Model reference = as_rounded(model);
+  std::vector<uint32_t> expected(batch.rows());
+  for (size_t i = 0; i < batch.rows(); ++i) expected[i] = predict(reference, batch.row(i));
+
+  const Engine engine(model);
+  for_each_simd([&] {
+    std::vector<uint32_t> found(batch.rows());
+    engine.classify(batch, found);
+    ASSERT_EQ(found, expected);
+    for (size_t i = 0; i < batch.rows(); i += 16) {
+      ASSERT_EQ(engine.classify(batch.row(i)), expected[i]) << "row " << i << " alone";
+    }
+  });
+}
+
+void check_random(Model (*make_model)(Dice&)) {
+  for_each_seed(200, [&](Dice& dice) {
+    const Model model = make_model(dice);
+    expect_reference_answers(model, random_fields(dice, model, dice.below(700)));
+    expect_reference_answers(model, random_reals(dice, model, dice.below(700)));
+  });
+}
+
+TEST(Engine, AnswersAsTheReferenceOnForests) { check_random(random_forest); }
+TEST(Engine, AnswersAsTheReferenceOnPolynomials) { check_random(random_polynomial); }
+TEST(Engine, AnswersAsTheReferenceOnModelsWithoutTables) { check_random(random_host_model); }
+
+TEST(Engine, GivesTheSameAnswersOnAllCores) {
+  for_each_seed(4, [](Dice& dice) {
+    const Model model = random_forest(dice);
+    const FieldBatch batch = random_fields(dice, model, 50'001);
+    std::vector<uint32_t> alone(batch.rows());
+    std::vector<uint32_t> shared(batch.rows());
+    Engine(model).classify(batch, alone);
+    Engine(model).classify_in_parallel(batch, shared);
+    EXPECT_EQ(shared, alone);
+  });
+}
+
+TEST(Engine, TakesATreeThatIsOneLongChain) {
+  constexpr uint32_t kSplits = 100'000;
+  Forest forest{.trees = {Tree{.width = 2}}, .bias = {0, 0}};
+  Tree& tree = forest.trees.front();
+  for (uint32_t i = 0; i <= kSplits; ++i) {
+    forest.tests.push_back({.cuts = {i + 0.5}});
+    if (i < kSplits) tree.nodes.push_back({i, 2 * i + 1, 2 * i + 2});
+    tree.nodes.push_back({i});
+    tree.values.insert(tree.values.end(), {0.5, i % 2 == 1 ? 1.0 : 0.0});
+  }
+  const Engine engine({.features = {{"x"}}, .labels = {"even", "odd"}, .form = forest});
+  EXPECT_EQ(engine.classify(std::vector{99'999.0}), 1);
+  EXPECT_EQ(engine.classify(std::vector{77'778.0}), 0);
+}
+
+}  // namespace
+}  // namespace offramp

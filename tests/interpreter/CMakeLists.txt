@@ -1,0 +1,1 @@
+offramp_tests(offramp_interpreter offramp_engine offramp_map random_models)
