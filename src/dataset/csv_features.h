@@ -15,6 +15,8 @@ class CsvFeatures {
  public:
   CsvFeatures(const CsvReader& table, std::span<const Feature> features);
 
+  size_t column(size_t feature) const { return sources_[feature].column; }
+
   double value(size_t feature) const {
     const Source& source = sources_[feature];
     return source.categories.empty() ? table_->number(source.column) : category(source);

@@ -15,21 +15,6 @@ namespace {
 // Enough of a pipe to show the layout, and little enough not to keep a live reader waiting.
 constexpr size_t kLivePatience = 1;
 
-std::vector<const Field*> fields_of(std::span<const Feature> features, const std::string& capture) {
-  std::vector<const Field*> fields;
-  for (const Feature& feature : features) {
-    fields.push_back(feature.categories.empty() ? find_field(feature.name) : nullptr);
-    if (fields.back() != nullptr) continue;
-    std::vector<std::string> known;
-    for (const Field& field : kFields) known.emplace_back(field.name);
-    throw Error(
-        "{}: is a capture, but the model's input {} is not a header field; give a CSV that has "
-        "the model's columns{}",
-        capture, feature.name, did_you_mean(feature.name, known));
-  }
-  return fields;
-}
-
 void check_distinct(std::span<const std::string> names) {
   TextMap<int> uses;
   for (const std::string& name : names) {
@@ -68,6 +53,21 @@ bool are_fields(std::span<const Feature> features) {
   return std::ranges::all_of(features, [](const Feature& feature) {
     return feature.categories.empty() && find_field(feature.name) != nullptr;
   });
+}
+
+std::vector<const Field*> fields_of(std::span<const Feature> features, const std::string& capture) {
+  std::vector<const Field*> fields;
+  for (const Feature& feature : features) {
+    fields.push_back(feature.categories.empty() ? find_field(feature.name) : nullptr);
+    if (fields.back() != nullptr) continue;
+    std::vector<std::string> known;
+    for (const Field& field : kFields) known.emplace_back(field.name);
+    throw Error(
+        "{}: is a capture, but the model's input {} is not a header field; give a CSV that has "
+        "the model's columns{}",
+        capture, feature.name, did_you_mean(feature.name, known));
+  }
+  return fields;
 }
 
 struct RowReader::Input {

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "model/model.h"
+#include "packet/fields.h"
 #include "packet/packet.h"
 #include "support/columns.h"
 #include "support/files.h"
@@ -27,6 +28,9 @@ void name_features(std::vector<Feature>& features, std::string_view fields, cons
 
 // Whether all are header fields, so that a capture can supply them.
 bool are_fields(std::span<const Feature> features);
+
+// Those fields. Any other feature is an error, which names the capture that cannot supply it.
+std::vector<const Field*> fields_of(std::span<const Feature> features, const std::string& capture);
 
 // A column for each feature, in order. Captures give the first kind, and tables the second.
 using Batch = std::variant<FieldBatch, RealBatch>;

@@ -1,0 +1,37 @@
+// The file of `--labels`: a class for each MAC address, or for each folder or capture by its name.
+
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "packet/packet.h"
+#include "support/files.h"
+
+namespace offramp {
+
+struct Listed {
+  std::string label;
+  // If two lines disagree, the message to give once it turns out to matter.
+  std::string conflict;
+};
+
+// One of the two is empty.
+struct LabelList {
+  std::map<MacAddress, Listed> by_address;
+  std::map<std::string, Listed> by_name;
+};
+
+// `column` names the classes' column, or is empty where the file leaves no doubt.
+LabelList read_label_list(const Path& path, const std::string& column);
+
+// Takes aa:bb:cc:0d:0e:0f, AA-BB-CC-0D-0E-0F, aabb.cc0d.0e0f, aabbcc0d0e0f, aa:bb:cc:d:e:f and the
+// like.
+std::optional<MacAddress> parse_mac(std::string_view text);
+
+// Whether a column of this name holds the classes.
+bool names_labels(std::string_view name);
+
+}  // namespace offramp
