@@ -28,10 +28,11 @@ constexpr std::string_view kRewriteDscp = R"(if (hdr.ipv4.isValid()) {{
 
 }  // namespace
 
-ParserText write_parser(std::span<const Field* const> fields, bool rewrites_dscp) {
+ParserText write_parser(std::span<const Field* const> fields, bool rewrites_dscp,
+                        std::string_view own_members) {
   const ParsedHeaders parsed = headers_needed(fields, rewrites_dscp);
   const std::string states = write_states(fields, parsed);
-  return {.types = write_protocol_constants(states) + write_header_types(parsed),
+  return {.types = write_protocol_constants(states) + write_header_types(parsed, own_members),
           .states = states,
           .deparser = write_deparser(parsed),
           .ipv4_checksummed = rewrites_dscp ? write_ipv4_checksummed() : ""};

@@ -24,8 +24,10 @@ struct ParserText {
 };
 
 // A frame that ends within a header stops the parser with an error. The fields are right all the
-// same, so the program must classify that frame like any other.
-ParserText write_parser(std::span<const Field* const> fields, bool rewrites_dscp);
+// same, so the program must classify that frame like any other. `own_members` are further lines for
+// `headers_t`.
+ParserText write_parser(std::span<const Field* const> fields, bool rewrites_dscp,
+                        std::string_view own_members = "");
 
 // The member of `meta` that holds a field: "tcp_srcport".
 std::string member_name(const Field& field);

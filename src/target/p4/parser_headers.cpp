@@ -119,7 +119,7 @@ ParsedHeaders headers_needed(std::span<const Field* const> fields, bool rewrites
   return parsed;
 }
 
-std::string write_header_types(const ParsedHeaders& parsed) {
+std::string write_header_types(const ParsedHeaders& parsed, std::string_view own_members) {
   std::string types;
   std::string members;
   std::vector<const HeaderType*> written;
@@ -129,7 +129,7 @@ std::string write_header_types(const ParsedHeaders& parsed) {
     const std::string array = count > 1 ? fmt::format("[{}]", count) : "";
     members += fmt::format("    {:<19} {};\n", std::string(type->name) + array, name);
   }
-  return fmt::format("{}struct headers_t {{\n{}}}\n", types, members);
+  return fmt::format("{}struct headers_t {{\n{}{}}}\n", types, members, own_members);
 }
 
 std::string write_deparser(const ParsedHeaders& parsed) {

@@ -4,6 +4,7 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "packet/fields.h"
 
@@ -21,7 +22,7 @@ struct ParsedHeaders {
 
 ParsedHeaders headers_needed(std::span<const Field* const> fields, bool rewrites_dscp);
 
-std::string write_header_types(const ParsedHeaders& parsed);
+std::string write_header_types(const ParsedHeaders& parsed, std::string_view own_members);
 std::string write_deparser(const ParsedHeaders& parsed);
 std::string write_ipv4_checksummed();
 
