@@ -7,7 +7,7 @@
 enum Origin {
   // Bits of a header.
   kEthernet,
-  kVlan,  // The outermost tag.
+  kVlan,  // The outermost tag or, as in Wireshark, the one behind an 802.1ad service tag.
   kMpls,  // The top label.
   kArp,
   kIpv4,
@@ -47,8 +47,8 @@ enum Depth {
   FIELD(kNetLen,           "net.len",               kWalk,       0, 16, 0, "ip.len or ipv6.plen: a length that every target has") \
   FIELD(kEthType,          "eth.type",              kWalk,       0, 16, 0, "The Ethernet header's own type; 0 for 802.3") \
   FIELD(kEthDstIg,         "eth.dst.ig",            kEthernet,   7,  1, 0, "Sent to a group or to all") \
-  FIELD(kVlanPriority,     "vlan.priority",         kVlan,       0,  3, 0, "Priority of the outermost tag") \
-  FIELD(kVlanId,           "vlan.id",               kVlan,       4, 12, 0, "VLAN of the outermost tag") \
+  FIELD(kVlanPriority,     "vlan.priority",         kVlan,       0,  3, 0, "Priority in the outermost 802.1Q tag") \
+  FIELD(kVlanId,           "vlan.id",               kVlan,       4, 12, 0, "VLAN in the outermost 802.1Q tag") \
   FIELD(kMplsLabel,        "mpls.label",            kMpls,       0, 20, 0, "The top label") \
   FIELD(kMplsExp,          "mpls.exp",              kMpls,      20,  3, 0, "Traffic class of the top label") \
   FIELD(kArpOpcode,        "arp.opcode",            kArp,       48, 16, 0, "1 request, 2 reply") \

@@ -185,10 +185,11 @@ OFFRAMP_WALK void walk_ip(Sink* sink, struct Cursor* cursor) {
 
 // This and the next four return the EtherType of what is at the cursor.
 OFFRAMP_WALK uint32_t walk_vlans(Sink* sink, struct Cursor* cursor, uint32_t type) {
+  const int reported = type == kTypeServiceVlan ? 1 : 0;
   for (int i = 0; i < kMaxVlanTags; ++i) {
     if (type != kTypeVlan && type != kTypeServiceVlan && type != kTypeOldServiceVlan) break;
     if (lacks(cursor, 4)) return kTypeNone;
-    if (i == 0) put_header(sink, kVlan, cursor->at);
+    if (i == reported) put_header(sink, kVlan, cursor->at);
     type = load16(cursor->at + 2);
     cursor->at += 4;
   }

@@ -82,7 +82,7 @@ class States {
 
   std::string write() const {
     std::string text = ethernet();
-    for (int i = 0; parsed_.vlan && i < kMaxVlanTags; ++i) text += vlan(i);
+    if (parsed_.vlan) text += vlans();
     if (parsed_.snap) text += snap();
     for (int i = 0; parsed_.mpls && i < kMaxMplsLabels; ++i) text += mpls(i);
     if (parsed_.arp) text += last_header("arp", kArp);
@@ -128,12 +128,12 @@ class States {
             {"TYPE_ARP", "parse_arp", parsed_.arp}};
   }
 
-  // What may follow the Ethernet header and `tags` VLAN tags.
-  Cases ether_type_cases(int tags) const {
-    const std::string vlan = fmt::format("parse_vlan{}", tags);
-    const bool more = parsed_.vlan && tags < kMaxVlanTags;
+  // What may follow the Ethernet header or a tag. The states are for a next tag; "" if none may
+  // come.
+  Cases ether_type_cases(const std::string& vlan, const std::string& service_vlan) const {
+    const bool more = parsed_.vlan && !vlan.empty();
     return network_cases() + Cases{{"TYPE_VLAN", vlan, more},
-                                   {"TYPE_SERVICE_VLAN", vlan, more},
+                                   {"TYPE_SERVICE_VLAN", service_vlan, more},
                                    {"TYPE_OLD_SERVICE_VLAN", vlan, more},
                                    {"TYPE_MPLS", "parse_mpls0", parsed_.mpls},
                                    {"TYPE_MPLS_MULTICAST", "parse_mpls0", parsed_.mpls},
@@ -151,21 +151,33 @@ class States {
       zeros += fmt::format("    meta.{} = 0;\n", member_name(*field));
     }
     const std::string header = read("ethernet", kEthernet);
+    const Cases cases = ether_type_cases(
+        "parse_vlan0", any_from(fields_, kVlan) ? "parse_service_vlan" : "parse_vlan0");
     return "// An absent field is 0. Below 0x0600, the type is the length of an 802.3 frame.\n" +
            state("parse_ethernet",
                  zeros + select("packet.lookahead<ethernet_h>().ether_type",
                                 length_cases("parse_802_3", true), "parse_ethernet_2")) +
            state("parse_ethernet_2", header + set(kEthType, "hdr.ethernet.ether_type") +
-                                         select("hdr.ethernet.ether_type", ether_type_cases(0))) +
+                                         select("hdr.ethernet.ether_type", cases)) +
            state("parse_802_3", header + go_to(parsed_.snap ? "parse_llc" : "accept"));
   }
 
-  std::string vlan(int index) const {
+  std::string vlan(const std::string& name, int index, bool reported,
+                   const std::string& next) const {
     const std::string tag = fmt::format("vlan[{}]", index);
-    const Cases cases = ether_type_cases(index + 1) + length_cases("parse_llc", parsed_.snap);
-    return state(fmt::format("parse_vlan{}", index),
-                 (index == 0 ? read(tag, kVlan) : extract(tag)) +
-                     select("hdr." + tag + ".ether_type", cases));
+    const Cases cases = ether_type_cases(next, next) + length_cases("parse_llc", parsed_.snap);
+    return state(name, (reported ? read(tag, kVlan) : extract(tag)) +
+                           select("hdr." + tag + ".ether_type", cases));
+  }
+
+  std::string vlans() const {
+    const auto name = [](int i) { return i < kMaxVlanTags ? fmt::format("parse_vlan{}", i) : ""; };
+    std::string text;
+    for (int i = 0; i < kMaxVlanTags; ++i) text += vlan(name(i), i, i == 0, name(i + 1));
+    if (!any_from(fields_, kVlan)) return text;
+    return text + "// Behind a service tag, the fields are those of the customer's tag.\n" +
+           vlan("parse_service_vlan", 0, false, "parse_customer_vlan") +
+           vlan("parse_customer_vlan", 1, true, name(2));
   }
 
   std::string snap() const {
