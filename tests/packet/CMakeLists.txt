@@ -1,0 +1,2 @@
+offramp_tests(frames)
+add_dependencies(packet_tests offramp)
