@@ -55,28 +55,36 @@ struct RowSink {
   friend FlowKey* flow_key(RowSink* sink) { return sink->key; }
 };
 
-// Radio headers come on top of the deepest walk.
-constexpr size_t kEnoughBytes = kDeepestByte + 256;
-
-// The walk for all but whole Ethernet frames. Bytes that the snap length cut off were on the wire,
-// so a header that they end still counts. They read as zeros.
-[[gnu::noinline]] void walk_unusual(RowSink<false> sink, Packet packet) {
-  std::array<uint8_t, kEnoughBytes> restored;
-  const size_t size = std::min<size_t>(packet.length, kEnoughBytes);
-  if (packet.bytes.size() < size) {
-    std::fill(std::ranges::copy(packet.bytes, restored.data()).out, restored.data() + size, 0);
-    packet.bytes = {restored.data(), size};
+// Bytes that the snap length cut off were on the wire, so a header that they end still counts. They
+// read as zeros.
+class Uncut {
+ public:
+  // The bytes last until the next call.
+  std::span<const uint8_t> bytes_of(const Packet& packet) {
+    const size_t captured = packet.bytes.size();
+    const size_t size = std::min<size_t>(packet.length, copy_.size());
+    if (captured >= size) return packet.bytes;
+    std::ranges::copy(packet.bytes, copy_.data());
+    if (captured < used_) std::fill(copy_.data() + captured, copy_.data() + used_, 0);
+    used_ = captured;
+    return {copy_.data(), size};
   }
-  const uint8_t* end = packet.bytes.data() + packet.bytes.size();
-  if (packet.link == Link::kEthernet) return walk_ethernet(&sink, packet.bytes.data(), end);
 
-  const LinkHeader header = read_link_header(packet);
-  Cursor cursor{packet.bytes.data() + header.size, end};
+ private:
+  std::array<uint8_t, kDeepestByte + 256> copy_{};  // With room for radio headers.
+  size_t used_ = 0;
+};
+
+template <typename Sink>
+[[gnu::noinline]] void walk_other_link(Sink sink, Link link, std::span<const uint8_t> bytes) {
+  const LinkHeader header = read_link_header({.bytes = bytes, .link = link});
+  Cursor cursor{bytes.data() + header.size, bytes.data() + bytes.size()};
   walk_network(&sink, &cursor, header.type);
 }
 
 template <bool kIisyOnly>
 void parse_run(std::span<const Packet> packets, const Destination& destination, FlowTable* flows) {
+  Uncut uncut;
   FlowKey key{};
   for (size_t row = 0; row < packets.size(); ++row) {
     const Packet& packet = packets[row];
@@ -85,10 +93,11 @@ void parse_run(std::span<const Packet> packets, const Destination& destination, 
     put_field(&sink, kFrameLen, length);
     put_field(&sink, kFrameInterfaceId, packet.interface);
 
-    if (packet.link == Link::kEthernet && packet.bytes.size() >= packet.length) [[likely]] {
-      walk_ethernet(&sink, packet.bytes.data(), packet.bytes.data() + packet.bytes.size());
+    const std::span bytes = uncut.bytes_of(packet);
+    if (packet.link == Link::kEthernet) [[likely]] {
+      walk_ethernet(&sink, bytes.data(), bytes.data() + bytes.size());
     } else {
-      walk_unusual({destination, row, &key}, packet);
+      walk_other_link(sink, packet.link, bytes);
     }
 
     if (wants(&sink, kFlow) && key.version != 0) {

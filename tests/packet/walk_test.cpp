@@ -2,6 +2,7 @@
 
 #include "frames/frames.h"
 #include "harness/harness.h"
+#include "packet/capture_writer.h"
 #include "packet/field_reader.h"
 
 namespace offramp {
@@ -77,6 +78,21 @@ TEST(Walk, KeepsWhatItFoundBeforeAFrameEnds) {
 TEST(Walk, ReadsWhatTheSnapLengthLeftOfAHeader) {
   const Frame cut = (ethernet(kTypeIpv4) + kWebOverIpv4).substr(0, 38);
   EXPECT_EQ(parse(cut, "frame.len,tcp.dstport,tcp.flags", Link::kEthernet, 900), (Row{900, 80, 0}));
+}
+
+TEST(Walk, ReadsACutPacketAsIfItsEndWereZeros) {
+  std::vector<Frame> frames = random_frames(2000, 4);
+  std::string capture = pcap_header(Link::kEthernet);
+  for (size_t i = 0; i < frames.size(); ++i) {
+    Frame& frame = frames[i];
+    const size_t captured = std::min(frame.size(), i * 37 % 128);
+    append_pcap_record(capture,
+                       {.bytes = {reinterpret_cast<const uint8_t*>(frame.data()), captured},
+                        .time = 1,
+                        .length = static_cast<uint32_t>(frame.size())});
+    std::fill(frame.begin() + captured, frame.end(), 0);
+  }
+  EXPECT_EQ(rows_of(ByteSource("cut", capture), header_fields()), rows_of(frames, header_fields()));
 }
 
 TEST(Walk, RefusesAnIpv4HeaderThatIsTooShortToBeOne) {
