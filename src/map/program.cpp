@@ -145,7 +145,7 @@ void set_start(Pipeline& pipeline, const Model& model, const std::vector<int64_t
 }
 
 size_t with_room(size_t count, const MapOptions& options) {
-  if (!options.hitless) return std::max<size_t>(count, 1);
+  if (!leaves_room(options)) return std::max<size_t>(count, 1);
   return std::bit_ceil(static_cast<size_t>(static_cast<double>(count) * options.style.headroom) +
                        8);
 }

@@ -37,6 +37,8 @@ Bits wrapped(const Pipeline& pipeline, VariableId variable, int64_t number);
 // Writes the start table's entry, given what each score starts from.
 void set_start(Pipeline& pipeline, const Model& model, const std::vector<int64_t>& scores);
 
+inline bool leaves_room(const MapOptions& options) { return options.style.headroom > 1; }
+
 // A count with the headroom that the options ask for, as a power of two.
 size_t with_room(size_t count, const MapOptions& options);
 

@@ -38,10 +38,10 @@ int shared_code_bits(std::span<const Subtree> subtrees, const MapOptions& option
     const size_t asked = subtree.questions.size();
     const auto roomy = static_cast<size_t>(std::max(
         static_cast<double>(asked) * options.style.headroom, static_cast<double>(subtree.leaves)));
-    widest = std::max(widest, options.hitless ? std::min(roomy, 2 * asked + 64) + 8 : asked);
+    widest = std::max(widest, leaves_room(options) ? std::min(roomy, 2 * asked + 64) + 8 : asked);
     questions.insert(subtree.questions.begin(), subtree.questions.end());
   }
-  widest = round_up(widest, options.hitless ? 32 : 8);
+  widest = round_up(widest, leaves_room(options) ? 32 : 8);
   const bool small = questions.size() * subtrees.size() * widest <= kMostSharedBits;
   const bool listed = options.match == Match::kExact && subtrees.size() > 1;
   return small && !listed && !options.style.code_per_feature ? static_cast<int>(widest) : 0;
@@ -51,7 +51,7 @@ int shared_code_bits(std::span<const Subtree> subtrees, const MapOptions& option
 int own_code_bits(const Pipeline& pipeline, const Subtree& subtree, VariableId input,
                   const MapOptions& options) {
   const size_t asked = std::ranges::count(subtree.questions, input, &Question::input);
-  if (!options.hitless) return static_cast<int>(asked);
+  if (!leaves_room(options)) return static_cast<int>(asked);
   const double room = options.style.headroom - 1;
   const auto spare = static_cast<size_t>(
       room * static_cast<double>(asked + subtree.questions.size() / pipeline.inputs.size()));
@@ -135,7 +135,7 @@ void size_trees(Pipeline& pipeline, std::span<const Subtree> subtrees, const Map
     if (!table->tree && !is_exact(*table)) feature_entries += table->entries.size();
   }
   // In software, room costs nothing until it is used: allow for leaves that do not merge.
-  const bool generous = options.hitless && !options.style.code_per_feature;
+  const bool generous = leaves_room(options) && !options.style.code_per_feature;
   if (generous) {
     for (const Subtree& subtree : subtrees) most_rules = std::max(most_rules, subtree.leaves);
   }
@@ -150,7 +150,7 @@ void size_trees(Pipeline& pipeline, std::span<const Subtree> subtrees, const Map
     const size_t values = size_t{1} << std::min(key_bits(*table), 32);
     const size_t needed = generous ? entries + feature_entries / 2 + 64 : entries;
     table->capacity =
-        is_exact(*table) && options.hitless ? values : std::min(values, with_room(needed, options));
+        is_exact(*table) && leaves_room(options) ? values : std::min(values, with_room(needed, options));
   }
 }
 

@@ -149,6 +149,8 @@ struct Pipeline {
 
   std::vector<Variable> variables;
   std::vector<Step> steps;
+  // The steps before which a packet goes round for another pass, ascending. Usually none.
+  std::vector<uint32_t> pass_starts;
   VariableId result = 0;  // Ends as an index into `labels`.
   int fraction_bits = 0;  // A score counts units of 2^-fraction_bits.
   bool hitless = true;    // Each table has room for two versions of its entries.

@@ -45,7 +45,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sum, targets, sources)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Vote, margins, tallies)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Highest, scores)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pipeline, source, inputs, labels, min_confidence, variables,
-                                   result, fraction_bits, hitless)
+                                   pass_starts, result, fraction_bits, hitless)
 // NOLINTEND
 
 namespace {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
 #include "support/error.h"
 
@@ -104,6 +105,10 @@ void validate_program(const Pipeline& pipeline) {
   }
   require(!pipeline.steps.empty() && std::holds_alternative<Table>(pipeline.steps.front()),
           "the first step is not a table");
+  uint32_t previous = 0;
+  for (const uint32_t start : pipeline.pass_starts) {
+    require(std::exchange(previous, start) < start && start < pipeline.steps.size(), "a pass is empty");
+  }
   const Checker checker(pipeline);
   require(checker.number(pipeline.result) <= 16, "the class is wider than 16 bits");
   for (const Step& step : pipeline.steps) std::visit(checker, step);
