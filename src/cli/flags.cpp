@@ -19,7 +19,7 @@ constexpr bool kIsList =
     std::is_same_v<Value, std::vector<std::string>> || std::is_same_v<Value, std::vector<Path>>;
 
 template <typename Value>
-CLI::Option* bind(CLI::App& app, const std::string& names, Value& value, const std::string& help) {
+CLI::Option* attach(CLI::App& app, const std::string& names, Value& value, const std::string& help) {
   CLI::Option* option = app.add_option(names, value, help);
   if constexpr (std::is_same_v<Value, size_t> || std::is_same_v<Value, std::optional<size_t>>) {
     option->check([](const std::string& text) {
@@ -31,6 +31,20 @@ CLI::Option* bind(CLI::App& app, const std::string& names, Value& value, const s
     if (value != Value{}) option->description(fmt::format("{} (default: {})", help, value));
   }
   return option;
+}
+
+CLI::Option* attach(CLI::App& app, const std::string& names, std::optional<Share>& share,
+                  const std::string& help) {
+  const auto set = [&share, names](const std::string& text) {
+    const bool percent = text.ends_with('%');
+    double number = 0;
+    const bool read = CLI::detail::lexical_cast(text.substr(0, text.size() - (percent ? 1 : 0)), number);
+    share = {percent ? number / 100 : number};
+    if (!read || !(share->value >= 0 && share->value <= 1)) {
+      throw Error("{} takes a share from 0 to 1, or a percentage as in 25%; not {}", names, text);
+    }
+  };
+  return app.add_option_function<std::string>(names, set, help);
 }
 
 void refuse_unknown_flags(const CLI::App& app, std::span<const std::string> words) {
@@ -59,13 +73,13 @@ Flags::~Flags() = default;
 template <typename Value>
 void Flags::positional(const std::string& name, Value& value, const std::string& help,
                        bool required) {
-  bind(*app_, name, value, help)->required(required)->option_text(" ");
+  attach(*app_, name, value, help)->required(required)->option_text(" ");
 }
 
 template <typename Value>
 void Flags::option(const std::string& names, const std::string& placeholder, Value& value,
                    const std::string& help, bool required) {
-  CLI::Option* option = bind(*app_, names, value, help);
+  CLI::Option* option = attach(*app_, names, value, help);
   option->required(required)->option_text(placeholder);
   // A list grows by repeating the flag, so that it never swallows the arguments after it.
   if constexpr (kIsList<Value>) option->allow_extra_args(false);
@@ -74,7 +88,7 @@ void Flags::option(const std::string& names, const std::string& placeholder, Val
 void Flags::choice(const std::string& names, std::string& value,
                    const std::vector<std::string>& choices, const std::string& help) {
   const std::string all = fmt::format("{}", fmt::join(choices, "|"));
-  bind(*app_, names, value, help)->option_text(all)->transform([=](const std::string& typed) {
+  attach(*app_, names, value, help)->option_text(all)->transform([=](const std::string& typed) {
     std::string lower = CLI::detail::to_lower(typed);
     if (std::ranges::count(choices, lower) > 0) return lower;
     throw Error("{} takes {}, not {}{}", names, all, typed, did_you_mean(typed, choices));
@@ -117,5 +131,6 @@ template void Flags::option(Text, Text, size_t&, Text, bool);
 template void Flags::option(Text, Text, double&, Text, bool);
 template void Flags::option(Text, Text, std::optional<size_t>&, Text, bool);
 template void Flags::option(Text, Text, std::optional<double>&, Text, bool);
+template void Flags::option(Text, Text, std::optional<Share>&, Text, bool);
 
 }  // namespace offramp

@@ -14,6 +14,11 @@ class App;
 
 namespace offramp {
 
+// A part of a whole, typed as 0.25 or as 25%.
+struct Share {
+  double value = 0;
+};
+
 class Flags {
  public:
   Flags(const std::string& command, const std::string& summary, const std::string& example);
@@ -24,7 +29,7 @@ class Flags {
   void positional(const std::string& name, Value& value, const std::string& help,
                   bool required = true);
 
-  // `names` is as "-o,--output". `Value` is also a size_t or a double, or an optional of one. The
+  // `names` is as "-o,--output". `Value` is also a size_t or a double, or an optional of one or of a Share. The
   // help shows a value that is already set as the default.
   template <typename Value>
   void option(const std::string& names, const std::string& placeholder, Value& value,

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -30,6 +31,7 @@ struct Style {
   int digit_bits = 4;     // Linear scores are looked up this many bits at a time.
   int score_bits = 64;    // Of linear and quadratic scores. Those of trees have 32.
   double headroom = 1.5;  // How much larger a later model may be.
+  size_t most_entries = SIZE_MAX;  // That room stops at this many entries in a table.
 };
 
 struct MapOptions {

@@ -39,7 +39,7 @@ void set_start(Pipeline& pipeline, const Model& model, const std::vector<int64_t
 
 inline bool leaves_room(const MapOptions& options) { return options.style.headroom > 1; }
 
-// A count with the headroom that the options ask for, as a power of two.
+// A count with the headroom that the options ask for, rounded up.
 size_t with_room(size_t count, const MapOptions& options);
 
 }  // namespace offramp

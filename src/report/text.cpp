@@ -7,18 +7,24 @@
 
 namespace offramp {
 
-std::string text_table(const Cells& rows) {
-  std::vector<size_t> widths;
+std::vector<bool> numeric_columns(const Cells& rows) {
   std::vector<bool> numeric;
   for (const auto& row : rows) {
-    widths.resize(std::max(widths.size(), row.size()));
-    numeric.resize(widths.size(), true);
+    numeric.resize(std::max(numeric.size(), row.size()), true);
+    for (size_t i = 0; i < row.size() && &row != &rows.front(); ++i) {
+      if (row[i].find_first_not_of("0123456789.,-%/ ") != std::string::npos) numeric[i] = false;
+    }
+  }
+  return numeric;
+}
+
+std::string text_table(const Cells& rows) {
+  const std::vector<bool> numeric = numeric_columns(rows);
+  std::vector<size_t> widths(numeric.size());
+  for (const auto& row : rows) {
     for (size_t i = 0; i < row.size(); ++i) {
-      const size_t letters =
-          std::ranges::count_if(row[i], [](char c) { return (c & 0xc0) != 0x80; });
-      widths[i] = std::max(widths[i], letters);
-      const bool number = row[i].find_first_not_of("0123456789.,-%/ ") == std::string::npos;
-      if (!number && &row != &rows.front()) numeric[i] = false;
+      const auto starts_letter = [](char byte) { return (byte & 0xc0) != 0x80; };
+      widths[i] = std::max<size_t>(widths[i], std::ranges::count_if(row[i], starts_letter));
     }
   }
   std::string text;

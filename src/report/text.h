@@ -9,6 +9,9 @@ namespace offramp {
 
 using Cells = std::vector<std::vector<std::string>>;
 
+// Which columns hold only numbers below the first row.
+std::vector<bool> numeric_columns(const Cells& rows);
+
 // Lines of aligned columns. Columns of numbers are set to the right; the first row is the heading.
 std::string text_table(const Cells& rows);
 
