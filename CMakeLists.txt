@@ -11,6 +11,7 @@ include(cmake/Settings.cmake)
 include(cmake/Folders.cmake)
 
 offramp_add_subfolders(src)
+add_subdirectory(examples/demo)
 if(OFFRAMP_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -21,7 +21,8 @@ struct EntryFile {
   void (*read)(std::string_view text, LoadedTables& tables);
 };
 
-constexpr EntryFile kEntryFiles[] = {{kCommandsFile, read_commands}, {kRuntimeFile, read_runtime_json}};
+constexpr EntryFile kEntryFiles[] = {{kCommandsFile, read_commands},
+                                     {kRuntimeFile, read_runtime_json}};
 
 // A model that was swapped in may spell its features otherwise, or not name them.
 Model read_bundle_model(const Path& folder, const Pipeline& pipeline) {
@@ -39,7 +40,8 @@ Model read_bundle_model(const Path& folder, const Pipeline& pipeline) {
   return pipeline.unsure ? with_unsure(std::move(model), pipeline.min_confidence) : model;
 }
 
-Pipeline load(const Path& path, const EntryFile& file, const Pipeline& program, Architecture architecture) {
+Pipeline load(const Path& path, const EntryFile& file, const Pipeline& program,
+              Architecture architecture) {
   const std::string text = read_file(path);
   LoadedTables tables(program, architecture);
   try {
@@ -55,7 +57,8 @@ Pipeline load(const Path& path, const EntryFile& file, const Pipeline& program, 
 BundleVerdict verify_bundle(const Path& folder) {
   const auto [target, pipeline] = read_bundle(folder);
   const Model model = read_bundle_model(folder, pipeline);
-  BundleVerdict result{verify(model, pipeline), {std::string(kPipelineFile)}, size_of(pipeline).entries};
+  BundleVerdict result{
+      verify(model, pipeline), {std::string(kPipelineFile)}, size_of(pipeline).entries};
   const auto architecture = find_target(target).architecture;
   if (!result.verdict.proven || !architecture) return result;
 
@@ -73,7 +76,8 @@ BundleVerdict verify_bundle(const Path& folder) {
   }
   if (read_file(folder / kProgramFile) != write_program(pipeline, *architecture)) {
     return {{.reason = "it is not the program that this offramp writes for these entries"},
-            {std::string(kProgramFile)}, result.entries};
+            {std::string(kProgramFile)},
+            result.entries};
   }
   return result;
 }

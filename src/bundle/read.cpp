@@ -12,7 +12,8 @@ Bundle read_bundle(const Path& folder) {
   const Path path = folder / kPipelineFile;
   if (!exists(path)) {
     throw Error("{}: {}; make one with `offramp compile MODEL -o DIR`", folder,
-                exists(folder) ? "is not a bundle, since it holds no pipeline.json" : "there is no such bundle");
+                exists(folder) ? "is not a bundle, since it holds no pipeline.json"
+                               : "there is no such bundle");
   }
   const std::string text = read_file(path);
   try {

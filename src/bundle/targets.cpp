@@ -8,12 +8,9 @@ namespace offramp {
 namespace {
 
 constexpr Target kTargets[] = {
-    {"bmv2", Architecture::kV1model},
-    {"psa", Architecture::kPsa},
-    {"tofino", Architecture::kTofino, true},
-    {"tofino2", Architecture::kTofino2, true},
-    {"sume", Architecture::kSume, true},
-    {"xdp", std::nullopt},
+    {"bmv2", Architecture::kV1model},        {"psa", Architecture::kPsa},
+    {"tofino", Architecture::kTofino, true}, {"tofino2", Architecture::kTofino2, true},
+    {"sume", Architecture::kSume, true},     {"xdp", std::nullopt},
 };
 
 }  // namespace

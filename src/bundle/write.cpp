@@ -19,8 +19,9 @@ namespace fs = std::filesystem;
 
 // What offramp writes for any target, and what p4c makes of it. None may outlive its bundle.
 constexpr std::string_view kOwnFiles[] = {
-    kModelFile, kPipelineFile, kProgramFile, kControlFile, kCommandsFile, kRuntimeFile,
-    "classifier.json", "classifier.p4info.txtpb", "entries.txtpb", "bfrt.json",
+    kModelFile,      kPipelineFile, kProgramFile,      kControlFile,
+    kCommandsFile,   kRuntimeFile,  "classifier.json", "classifier.p4info.txtpb",
+    "entries.txtpb", "bfrt.json",
 };
 
 struct File {
@@ -40,7 +41,8 @@ void keep_users_files(const Path& from, const Path& into) {
 }  // namespace
 
 void check_output_folder(const Path& folder) {
-  if (!exists(folder) || is_bundle(folder) || (is_directory(folder) && fs::is_empty(folder))) return;
+  if (!exists(folder) || is_bundle(folder) || (is_directory(folder) && fs::is_empty(folder)))
+    return;
   throw Error("{}: exists and is not a bundle, so it stays as it is; give -o a new folder", folder);
 }
 
@@ -52,19 +54,24 @@ void write_bundle(const Path& folder, const Bundle& bundle, std::string_view mod
   std::vector<P4Table> tables;
   if (const auto architecture = find_target(bundle.target).architecture) {
     tables = p4_tables(pipeline, *architecture);
-    const auto commands = architecture == Architecture::kSume ? write_sume_commands : write_commands;
-    files.insert(files.end(), {
-        {kProgramFile, [&, architecture] { return write_program(pipeline, *architecture); }},
-        {kControlFile, [&, architecture] { return write_control_file(pipeline, *architecture); }},
-        {kCommandsFile, [&, commands] { return commands(tables); }},
-        {kRuntimeFile, [&] { return write_runtime_json(tables, bundle.target); }},
-    });
+    const auto commands =
+        architecture == Architecture::kSume ? write_sume_commands : write_commands;
+    files.insert(
+        files.end(),
+        {
+            {kProgramFile, [&, architecture] { return write_program(pipeline, *architecture); }},
+            {kControlFile,
+             [&, architecture] { return write_control_file(pipeline, *architecture); }},
+            {kCommandsFile, [&, commands] { return commands(tables); }},
+            {kRuntimeFile, [&] { return write_runtime_json(tables, bundle.target); }},
+        });
   } else {
     xdp_classifier(pipeline);  // It throws for a pipeline that the kernel could not run.
   }
 
   write_folder(folder, [&](const Path& draft) {
-    parallel_for(files.size(), [&](size_t i) { write_file(draft / files[i].name, files[i].content()); });
+    parallel_for(files.size(),
+                 [&](size_t i) { write_file(draft / files[i].name, files[i].content()); });
     keep_users_files(folder, draft);
   });
 }

@@ -19,7 +19,8 @@ constexpr bool kIsList =
     std::is_same_v<Value, std::vector<std::string>> || std::is_same_v<Value, std::vector<Path>>;
 
 template <typename Value>
-CLI::Option* attach(CLI::App& app, const std::string& names, Value& value, const std::string& help) {
+CLI::Option* attach(CLI::App& app, const std::string& names, Value& value,
+                    const std::string& help) {
   CLI::Option* option = app.add_option(names, value, help);
   if constexpr (std::is_same_v<Value, size_t> || std::is_same_v<Value, std::optional<size_t>>) {
     option->check([](const std::string& text) {
@@ -34,11 +35,12 @@ CLI::Option* attach(CLI::App& app, const std::string& names, Value& value, const
 }
 
 CLI::Option* attach(CLI::App& app, const std::string& names, std::optional<Share>& share,
-                  const std::string& help) {
+                    const std::string& help) {
   const auto set = [&share, names](const std::string& text) {
     const bool percent = text.ends_with('%');
     double number = 0;
-    const bool read = CLI::detail::lexical_cast(text.substr(0, text.size() - (percent ? 1 : 0)), number);
+    const bool read =
+        CLI::detail::lexical_cast(text.substr(0, text.size() - (percent ? 1 : 0)), number);
     share = {percent ? number / 100 : number};
     if (!read || !(share->value >= 0 && share->value <= 1)) {
       throw Error("{} takes a share from 0 to 1, or a percentage as in 25%; not {}", names, text);

@@ -29,8 +29,8 @@ class Flags {
   void positional(const std::string& name, Value& value, const std::string& help,
                   bool required = true);
 
-  // `names` is as "-o,--output". `Value` is also a size_t or a double, or an optional of one or of a Share. The
-  // help shows a value that is already set as the default.
+  // `names` is as "-o,--output". `Value` is also a size_t or a double, or an optional of one or of
+  // a Share. The help shows a value that is already set as the default.
   template <typename Value>
   void option(const std::string& names, const std::string& placeholder, Value& value,
               const std::string& help, bool required = false);

@@ -52,9 +52,9 @@ Match match_of(const std::string& name) {
 }
 
 Device parse_profile(const Json& profile, std::string name) {
-  check_keys(profile, {"title", "target", "source", "stages", "per_stage", "tcam_block", "sram_block",
-                       "entries_per_table", "metadata_bits", "operand_group", "match_kinds",
-                       "range_key_bits", "compares_fields", "hitless"});
+  check_keys(profile, {"title", "target", "source", "stages", "per_stage", "tcam_block",
+                       "sram_block", "entries_per_table", "metadata_bits", "operand_group",
+                       "match_kinds", "range_key_bits", "compares_fields", "hitless"});
   Device device{
       .name = std::move(name),
       .title = profile.at("title"),
@@ -118,7 +118,8 @@ Device after_reserving(Device device, double share) {
   }
   for (size_t* amount : {&device.per_stage[kTcamBlocks], &device.per_stage[kSramBlocks],
                          &device.per_stage[kTables], &device.metadata_bits}) {
-    if (*amount != kUnlimited) *amount = static_cast<size_t>(static_cast<double>(*amount) * (1 - share));
+    if (*amount != kUnlimited)
+      *amount = static_cast<size_t>(static_cast<double>(*amount) * (1 - share));
   }
   return device;
 }

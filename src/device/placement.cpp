@@ -28,7 +28,8 @@ class Placer {
     for (const Table* table : tables_of(pipeline_)) check_table(*table);
     size_t pass = 0;
     for (const Unit& unit : units_of(pipeline_, device_)) {
-      for (; pass < pipeline_.pass_starts.size() && pipeline_.pass_starts[pass] <= unit.step; ++pass) {
+      for (; pass < pipeline_.pass_starts.size() && pipeline_.pass_starts[pass] <= unit.step;
+           ++pass) {
         ready_.clear();
       }
       place(unit);
@@ -36,7 +37,8 @@ class Placer {
     for (size_t i = 0; i < kResourceCount && placement_.stages.size() > device_.stages; ++i) {
       const auto resource = static_cast<Resource>(i);
       if (resource != kTcamBlocks && resource != kSramBlocks) continue;
-      require(kResourceNames[i].words, placement_.total(resource), device_.stages * device_.per_stage[i]);
+      require(kResourceNames[i].words, placement_.total(resource),
+              device_.stages * device_.per_stage[i]);
     }
     require("stages", placement_.stages.size(), device_.stages);
     check_metadata();
@@ -46,15 +48,18 @@ class Placer {
 
  private:
   void require(std::string_view resource, size_t needed, size_t available) {
-    if (needed > available) placement_.shortfalls.push_back({std::string(resource), needed, available});
+    if (needed > available)
+      placement_.shortfalls.push_back({std::string(resource), needed, available});
   }
 
   void check_table(const Table& table) {
     require("entries in table " + table.name, table.capacity << (pipeline_.hitless ? 1 : 0),
             device_.entries_per_table);
     for (const auto& [slice, match] : table.keys) {
-      require(fmt::format("{} matches, for table {}", name_of(match), table.name), 1, device_.has(match) ? 1 : 0);
-      if (match == Match::kRange) require("range key bits for table " + table.name, slice.bits, device_.range_key_bits);
+      require(fmt::format("{} matches, for table {}", name_of(match), table.name), 1,
+              device_.has(match) ? 1 : 0);
+      if (match == Match::kRange)
+        require("range key bits for table " + table.name, slice.bits, device_.range_key_bits);
     }
   }
 
@@ -64,7 +69,8 @@ class Placer {
     for (size_t i = 0; i < kResourceCount; ++i) {
       if (used[i] + unit.per_stage[i] > device_.per_stage[i]) return 0;
       if (unit.per_slab[i] == 0) continue;
-      slabs = std::min(slabs, (device_.per_stage[i] - used[i] - unit.per_stage[i]) / unit.per_slab[i]);
+      slabs =
+          std::min(slabs, (device_.per_stage[i] - used[i] - unit.per_stage[i]) / unit.per_slab[i]);
     }
     if (const size_t width = unit.per_slab[kTcamBlocks]; width > 0) {
       slabs = std::min(slabs, device_.per_stage[kTcamBlocks] / kTcamColumns / width * kTcamColumns);
@@ -85,7 +91,8 @@ class Placer {
       if (slabs == 0) continue;
       left -= slabs;
       stage.tables.push_back(unit.name);
-      for (size_t i = 0; i < kResourceCount; ++i) stage.used[i] += unit.per_stage[i] + slabs * unit.per_slab[i];
+      for (size_t i = 0; i < kResourceCount; ++i)
+        stage.used[i] += unit.per_stage[i] + slabs * unit.per_slab[i];
     }
     for (const VariableId id : unit.uses.writes) ready_[id] = at;
   }
@@ -93,12 +100,14 @@ class Placer {
   void report_too_wide(const Unit& unit) {
     for (size_t i = 0; i < kResourceCount; ++i) {
       require(fmt::format("{} in one stage for {}", kResourceNames[i].words, unit.name),
-              unit.per_stage[i] + unit.per_slab[i] * (i == kTcamBlocks ? kTcamColumns : 1), device_.per_stage[i]);
+              unit.per_stage[i] + unit.per_slab[i] * (i == kTcamBlocks ? kTcamColumns : 1),
+              device_.per_stage[i]);
     }
   }
 
   void check_metadata() {
-    for (const Variable& variable : pipeline_.variables) placement_.metadata_bits += (variable.bits + 7) / 8 * 8;
+    for (const Variable& variable : pipeline_.variables)
+      placement_.metadata_bits += (variable.bits + 7) / 8 * 8;
     require("metadata bits", placement_.metadata_bits + kParserBits, device_.metadata_bits);
   }
 
@@ -115,7 +124,8 @@ class Placer {
       if (const auto* sum = std::get_if<Sum>(&step)) operands += sum->sources.size();
     }
     const size_t words = (pipeline_.variables[highest.scores[0]].bits + 31) / 32;
-    require("words in one operand group, to compare the scores", operands * words, device_.operand_group);
+    require("words in one operand group, to compare the scores", operands * words,
+            device_.operand_group);
   }
 
   const Pipeline& pipeline_;
@@ -127,10 +137,13 @@ class Placer {
 }  // namespace
 
 size_t Placement::total(Resource resource) const {
-  return std::accumulate(stages.begin(), stages.end(), size_t{0},
-                         [&](size_t sum, const Stage& stage) { return sum + stage.used[resource]; });
+  return std::accumulate(
+      stages.begin(), stages.end(), size_t{0},
+      [&](size_t sum, const Stage& stage) { return sum + stage.used[resource]; });
 }
 
-Placement place(const Pipeline& pipeline, const Device& device) { return Placer(pipeline, device).place(); }
+Placement place(const Pipeline& pipeline, const Device& device) {
+  return Placer(pipeline, device).place();
+}
 
 }  // namespace offramp

@@ -40,13 +40,15 @@ size_t rows_per_entry(const Table& table) {
   return rows;
 }
 
-void add_memory(Unit& unit, const Table& table, size_t entries, size_t version_bits, const Device& device) {
+void add_memory(Unit& unit, const Table& table, size_t entries, size_t version_bits,
+                const Device& device) {
   const size_t action_bytes = unit.per_stage[kActionBytes];
   const auto action_blocks = [&](size_t count) -> size_t {
     if (action_bytes <= kImmediateBytes || !device.sram_block) return 0;
     const auto [rows, bits] = *device.sram_block;
     const size_t width = std::bit_ceil(8 * action_bytes);
-    return width >= bits ? width / bits * divide_up(count, rows) : divide_up(count, rows * bits / width);
+    return width >= bits ? width / bits * divide_up(count, rows)
+                         : divide_up(count, rows * bits / width);
   };
   if (!is_exact(table) && device.tcam_block) {
     const auto [rows, bits] = *device.tcam_block;
@@ -58,7 +60,8 @@ void add_memory(Unit& unit, const Table& table, size_t entries, size_t version_b
   } else if (is_exact(table) && device.sram_block) {
     const auto [rows, bits] = *device.sram_block;
     const size_t width = key_bits(table) + version_bits;
-    const size_t per_row = std::max<size_t>(1, bits / (width + 8 * std::min(action_bytes, kImmediateBytes) + 8));
+    const size_t per_row =
+        std::max<size_t>(1, bits / (width + 8 * std::min(action_bytes, kImmediateBytes) + 8));
     const size_t ways = width <= kDirectBits ? 1 : kHashWays;
     unit.slabs = divide_up(entries, rows * ways * per_row);
     unit.per_slab[kSramBlocks] = ways + action_blocks(rows * ways * (ways == 1 ? 1 : per_row));
@@ -111,21 +114,24 @@ class Lister {
       unit.per_stage[kActionBytes] += container_bytes(pipeline_.variables[effect.variable].bits);
     }
     if (table.keys.empty()) return;
-    unit.per_stage[is_exact(table) ? kExactKeyBytes : kTernaryKeyBytes] = key_bytes(table) + version_bits;
+    unit.per_stage[is_exact(table) ? kExactKeyBytes : kTernaryKeyBytes] =
+        key_bytes(table) + version_bits;
     unit.per_stage[kTernaryTables] = is_exact(table) ? 0 : 1;
     add_memory(unit, table, table.capacity << version_bits, version_bits, device_);
   }
 
   void add_decision(Uses uses) {
     if (device_.compares_fields) return add_action("pick the highest", uses);
-    if (const auto* vote = std::get_if<Vote>(&pipeline_.steps[step_ - 1])) uses.reads = vote->margins;
+    if (const auto* vote = std::get_if<Vote>(&pipeline_.steps[step_ - 1]))
+      uses.reads = vote->margins;
     const DecisionPlan plan = plan_decision(pipeline_);
     for (int i = 0; i < plan.action_stages; ++i) add_action("compare", {uses.reads, uses.reads});
     add_action("winner_by_signs", uses);
     Unit& unit = units_.back();
     unit.per_stage[kTernaryTables] = unit.per_stage[kSramBlocks] = 1;
     unit.per_stage[kTernaryKeyBytes] = plan.signs;
-    if (device_.tcam_block) unit.per_slab[kTcamBlocks] = divide_up(8 * plan.signs, device_.tcam_block->bits);
+    if (device_.tcam_block)
+      unit.per_slab[kTcamBlocks] = divide_up(8 * plan.signs, device_.tcam_block->bits);
   }
 
   const Pipeline& pipeline_;

@@ -34,27 +34,33 @@ std::vector<std::string> what_would_fit(const Model& model, const Device& device
   std::vector<std::string> advice;
   const auto attempt = [&](const std::string& change, const Device& on, const FitOptions& with) {
     const Placement placement = fit(model, on, with).placement;
-    if (placement.fits()) advice.push_back(fmt::format("{} fits, in {} stages", change, placement.stages.size()));
+    if (placement.fits())
+      advice.push_back(fmt::format("{} fits, in {} stages", change, placement.stages.size()));
     return placement.fits();
   };
   FitOptions changed = options;
-  if (std::exchange(changed.map.match, std::nullopt)) attempt("leaving out --match", device, changed);
+  if (std::exchange(changed.map.match, std::nullopt))
+    attempt("leaving out --match", device, changed);
   changed = options;
   if (std::exchange(changed.updates, false)) attempt("--no-updates", device, changed);
   changed = options;
   while (device.stages != kUnlimited && ++changed.passes <= kMostPasses) {
-    if (attempt(fmt::format("--passes {0}, at 1/{0} of the throughput,", changed.passes), device, changed)) break;
+    if (attempt(fmt::format("--passes {0}, at 1/{0} of the throughput,", changed.passes), device,
+                changed))
+      break;
   }
   for (const std::string& name : device_names()) {
     const Device other = load_device(name);
-    if (name != device.name && other.stages != kUnlimited) attempt("--target " + name, other, options);
+    if (name != device.name && other.stages != kUnlimited)
+      attempt("--target " + name, other, options);
   }
   if (std::holds_alternative<Forest>(model.form)) {
     if (const size_t trees = trees_that_fit(model, device, options); trees > 0) {
       advice.push_back(fmt::format("{} of its trees fit", trees));
     }
   }
-  advice.push_back(fmt::format("`offramp train --fit {}` finds the most accurate model that fits", device.name));
+  advice.push_back(
+      fmt::format("`offramp train --fit {}` finds the most accurate model that fits", device.name));
   return advice;
 }
 

@@ -17,7 +17,8 @@ constexpr double kCodeShares[] = {0.75, 0.6, 0.4, 0.2};
 
 bool has_stages(const Device& device) { return device.stages != kUnlimited; }
 
-std::vector<MapOptions> layouts(const Model& model, const Device& device, const FitOptions& options) {
+std::vector<MapOptions> layouts(const Model& model, const Device& device,
+                                const FitOptions& options) {
   MapOptions base = options.map;
   base.hitless = options.updates && device.hitless;
   // On a chip a range takes more rows than its prefixes do.
@@ -33,7 +34,8 @@ std::vector<MapOptions> layouts(const Model& model, const Device& device, const 
 
   std::vector<MapOptions> all;
   if (std::holds_alternative<Forest>(model.form)) {
-    const auto key_bits = 8 * static_cast<double>(std::min<size_t>(device.per_stage[kTernaryKeyBytes], 256));
+    const auto key_bits =
+        8 * static_cast<double>(std::min<size_t>(device.per_stage[kTernaryKeyBytes], 256));
     for (const double share : kCodeShares) {
       all.push_back(base);
       all.back().style.widest_code = static_cast<int>(share * key_bits);
@@ -50,7 +52,8 @@ std::vector<MapOptions> layouts(const Model& model, const Device& device, const 
 auto cost(const Fit& fit) {
   double missing = 0;
   for (const auto& [resource, needed, available] : fit.placement.shortfalls) {
-    missing = std::max(missing, static_cast<double>(needed) / static_cast<double>(std::max<size_t>(available, 1)));
+    missing = std::max(
+        missing, static_cast<double>(needed) / static_cast<double>(std::max<size_t>(available, 1)));
   }
   return std::tuple(missing, fit.pipeline.pass_starts.size(), fit.placement.stages.size(),
                     fit.placement.total(kTcamBlocks));

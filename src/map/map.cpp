@@ -120,7 +120,8 @@ Pipeline map_model(const Model& model, const MapOptions& options) {
     for (Table* table : tables_of(pipeline)) {
       const size_t share = entries / score_count(model);
       if (!table->keys.empty()) {
-        table->capacity = with_room(table->entries.size() + (leaves_room(options) ? share : 0), options);
+        table->capacity =
+            with_room(table->entries.size() + (leaves_room(options) ? share : 0), options);
       }
     }
   } else {

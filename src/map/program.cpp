@@ -148,7 +148,8 @@ size_t with_room(size_t count, const MapOptions& options) {
   if (!leaves_room(options)) return std::max<size_t>(count, 1);
   const size_t roomy = static_cast<size_t>(static_cast<double>(count) * options.style.headroom) + 8;
   // A chip's memory comes in blocks, and a spare block is dear.
-  const size_t rounded = options.style.code_per_feature ? (roomy + 63) / 64 * 64 : std::bit_ceil(roomy);
+  const size_t rounded =
+      options.style.code_per_feature ? (roomy + 63) / 64 * 64 : std::bit_ceil(roomy);
   return std::max(count, std::min(rounded, options.style.most_entries));
 }
 

@@ -149,8 +149,9 @@ void size_trees(Pipeline& pipeline, std::span<const Subtree> subtrees, const Map
     }
     const size_t values = size_t{1} << std::min(key_bits(*table), 32);
     const size_t needed = generous ? entries + feature_entries / 2 + 64 : entries;
-    table->capacity =
-        is_exact(*table) && leaves_room(options) ? values : std::min(values, with_room(needed, options));
+    table->capacity = is_exact(*table) && leaves_room(options)
+                          ? values
+                          : std::min(values, with_room(needed, options));
   }
 }
 

@@ -10,6 +10,8 @@
 
 namespace offramp {
 
+bool has_confidence(const Model& model);
+
 // The model with a last class "unsure", which it answers below `min_confidence`. Throws for a model
 // whose scores are neither of the above.
 Model with_unsure(Model model, double min_confidence);

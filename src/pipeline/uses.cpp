@@ -12,31 +12,32 @@ Uses uses_of(const Pipeline& pipeline, const Step& step) {
     read.insert(read.end(), added_to.begin(), added_to.end());
     return Uses{read, added_to};
   };
-  return std::visit(
-      Overloaded{
-          [](const Table& table) {
-            Uses uses;
-            for (const Key& key : table.keys) uses.reads.push_back(key.slice.variable);
-            for (const auto [variable, op] : table.effects) {
-              if (op != Op::kSet) uses.reads.push_back(variable);
-              uses.writes.push_back(variable);
-            }
-            return uses;
-          },
-          [](const Gather& gather) {
-            Uses uses{{}, {gather.target}};
-            for (const Slice& part : gather.parts) uses.reads.push_back(part.variable);
-            return uses;
-          },
-          [&](const Sum& sum) { return both(sum.sources, sum.targets); },
-          [&](const Vote& vote) { return both(vote.margins, vote.tallies); },
-          [&](const Highest& highest) {
-            Uses uses{highest.scores, {pipeline.result}};
-            if (highest.lead) uses.reads.push_back(*highest.lead);
-            return uses;
-          },
-      },
-      step);
+  return std::visit(Overloaded{
+                        [](const Table& table) {
+                          Uses uses;
+                          for (const Key& key : table.keys)
+                            uses.reads.push_back(key.slice.variable);
+                          for (const auto [variable, op] : table.effects) {
+                            if (op != Op::kSet) uses.reads.push_back(variable);
+                            uses.writes.push_back(variable);
+                          }
+                          return uses;
+                        },
+                        [](const Gather& gather) {
+                          Uses uses{{}, {gather.target}};
+                          for (const Slice& part : gather.parts)
+                            uses.reads.push_back(part.variable);
+                          return uses;
+                        },
+                        [&](const Sum& sum) { return both(sum.sources, sum.targets); },
+                        [&](const Vote& vote) { return both(vote.margins, vote.tallies); },
+                        [&](const Highest& highest) {
+                          Uses uses{highest.scores, {pipeline.result}};
+                          if (highest.lead) uses.reads.push_back(*highest.lead);
+                          return uses;
+                        },
+                    },
+                    step);
 }
 
 std::vector<VariableId> carried_between_passes(const Pipeline& pipeline) {

@@ -107,7 +107,8 @@ void validate_program(const Pipeline& pipeline) {
           "the first step is not a table");
   uint32_t previous = 0;
   for (const uint32_t start : pipeline.pass_starts) {
-    require(std::exchange(previous, start) < start && start < pipeline.steps.size(), "a pass is empty");
+    require(std::exchange(previous, start) < start && start < pipeline.steps.size(),
+            "a pass is empty");
   }
   const Checker checker(pipeline);
   require(checker.number(pipeline.result) <= 16, "the class is wider than 16 bits");

@@ -1,8 +1,8 @@
 // Self-contained HTML pages, for light and dark screens and for paper.
 //
-// The style sheet gives the colours --ink, --muted, --paper, --panel, --line, --accent, --good, --warn
-// and --bad, and styles h1, h2, table, code, pre, input and select, and the classes `number` (a cell
-// set right), `muted`, `good`, `warn`, `bad`, `panel`, `scroll` and `figures` (see below).
+// The style sheet gives the colours --ink, --muted, --paper, --panel, --line, --accent, --good,
+// --warn and --bad, and styles h1, h2, table, code, pre, input and select, and the classes `number`
+// (a cell set right), `muted`, `good`, `warn`, `bad`, `panel`, `scroll` and `figures` (see below).
 
 #pragma once
 

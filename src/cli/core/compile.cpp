@@ -23,8 +23,10 @@ namespace {
 const std::map<std::string, Mapping> kMappings = {{"per-feature", Mapping::kPerFeature},
                                                   {"per-class-feature", Mapping::kPerClassFeature},
                                                   {"per-class", Mapping::kPerClass}};
-const std::map<std::string, Match> kMatches = {
-    {"range", Match::kRange}, {"ternary", Match::kTernary}, {"lpm", Match::kLpm}, {"exact", Match::kExact}};
+const std::map<std::string, Match> kMatches = {{"range", Match::kRange},
+                                               {"ternary", Match::kTernary},
+                                               {"lpm", Match::kLpm},
+                                               {"exact", Match::kExact}};
 
 struct Options {
   Path model;
@@ -51,11 +53,13 @@ void choose_target(const Options& options, const std::optional<Bundle>& like, Co
   for (const std::string& named : {options.target, job.device.target, like ? like->target : ""}) {
     if (job.target.empty()) job.target = named;
     if (!named.empty() && named != job.target) {
-      throw Error("--target, --device and --like name both {} and {}; keep to one", job.target, named);
+      throw Error("--target, --device and --like name both {} and {}; keep to one", job.target,
+                  named);
     }
   }
   if (job.target.empty()) job.target = "bmv2";
-  if (find_target(job.target).has_profile && options.device.empty()) job.device = load_device(job.target);
+  if (find_target(job.target).has_profile && options.device.empty())
+    job.device = load_device(job.target);
   if (options.reserve) job.device = after_reserving(job.device, options.reserve->value);
 }
 
@@ -84,12 +88,15 @@ Model model_for_tables(const Options& options, const MapOptions& map, Compilatio
     notice("this model has exact tables, so --max-disagreement is not needed");
     return model;
   }
-  Distilled distilled = distil(model, read_rows(options.data, model.features), options.max_disagreement->value);
-  job.imitation = {distilled.trees, distilled.leaves, distilled.disagreement, distilled.rows_measured};
+  Distilled distilled =
+      distil(model, read_rows(options.data, model.features), options.max_disagreement->value);
+  job.imitation = {distilled.trees, distilled.leaves, distilled.disagreement,
+                   distilled.rows_measured};
   return std::move(distilled.model);
 }
 
-Fit fit_into(const Model& model, Bundle like, const Options& options, const Device& device, const FitOptions& settings) {
+Fit fit_into(const Model& model, Bundle like, const Options& options, const Device& device,
+             const FitOptions& settings) {
   if (!options.mapping.empty() || options.passes > 1 || options.no_updates) {
     notice("--like keeps the program as it is, whatever --mapping, --passes and --no-updates say");
   }
@@ -114,9 +121,11 @@ Status run(const Options& options) {
                             : like                 ? like->pipeline.min_confidence
                                                    : 0;
   const Model model = confidence != 0 ? with_unsure(stored, confidence) : stored;
-  job.fit = like ? fit_into(model, std::move(*like), options, job.device, settings) : fit(model, job.device, settings);
+  job.fit = like ? fit_into(model, std::move(*like), options, job.device, settings)
+                 : fit(model, job.device, settings);
   job.fit.pipeline.min_confidence = confidence;
-  job.fit.pipeline.unsure = confidence != 0 ? std::optional<uint32_t>(model.labels.size() - 1) : std::nullopt;
+  job.fit.pipeline.unsure =
+      confidence != 0 ? std::optional<uint32_t>(model.labels.size() - 1) : std::nullopt;
 
   if (!job.fit.placement.fits()) {
     job.advice = what_would_fit(model, job.device, settings);
@@ -134,21 +143,28 @@ Action declare(Flags& flags) {
   auto options = std::make_shared<Options>();
   flags.positional("MODEL", options->model, "ONNX, XGBoost JSON or UBJSON, or LightGBM text");
   flags.option("-o,--output", "DIR", options->output, "The bundle to write", true);
-  flags.option("--fields", "LIST", options->fields, "The model's inputs in order, if its file does not name them");
+  flags.option("--fields", "LIST", options->fields,
+               "The model's inputs in order, if its file does not name them");
   flags.choice("--target", options->target, target_names(), "What to write for (default: bmv2)");
   flags.choice("--mapping", options->mapping, {"per-feature", "per-class-feature", "per-class"},
                "How scores become tables (default: per-feature, the smallest)");
   flags.choice("--match", options->match, {"range", "ternary", "lpm", "exact"},
                "How features are looked up (default: what suits the target)");
-  flags.option("--like", "DIR", options->like, "Keep this bundle's program, so that only entries change");
-  flags.option("--device", "NAME|FILE", options->device, "A device profile to fit; see `offramp devices`");
-  flags.option("--reserve", "SHARE", options->reserve, "Keep this share of the device for other work");
+  flags.option("--like", "DIR", options->like,
+               "Keep this bundle's program, so that only entries change");
+  flags.option("--device", "NAME|FILE", options->device,
+               "A device profile to fit; see `offramp devices`");
+  flags.option("--reserve", "SHARE", options->reserve,
+               "Keep this share of the device for other work");
   flags.option("--passes", "N", options->passes, "Let packets recirculate, for up to N passes");
   flags.flag("--no-updates", options->no_updates, "Give up the room for hitless updates");
   flags.option("--max-entries", "N", options->max_entries, "Stop past this many entries");
-  flags.option("--min-confidence", "P", options->min_confidence, "Below it, the class is `unsure`, for the host to decide");
-  flags.option("--max-disagreement", "P", options->max_disagreement, "Let trees imitate a model that has no exact tables");
-  flags.option("--data", "PATH", options->data, "Captures, a folder of them, or a CSV to imitate it on");
+  flags.option("--min-confidence", "P", options->min_confidence,
+               "Below it, the class is `unsure`, for the host to decide");
+  flags.option("--max-disagreement", "P", options->max_disagreement,
+               "Let trees imitate a model that has no exact tables");
+  flags.option("--data", "PATH", options->data,
+               "Captures, a folder of them, or a CSV to imitate it on");
   flags.flag("--json", options->json, "Print the summary as JSON");
   return [options] { return run(*options); };
 }

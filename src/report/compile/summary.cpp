@@ -19,11 +19,14 @@ constexpr size_t kMostNames = 6;
 std::string stage_map(const Placement& placement, const Device& device) {
   Cells rows = {{"stage", "TCAM", "SRAM", "tables"}};
   for (const Stage& stage : placement.stages) {
-    const auto use = [&](Resource r) { return fmt::format("{}/{}", stage.used[r], device.per_stage[r]); };
+    const auto use = [&](Resource r) {
+      return fmt::format("{}/{}", stage.used[r], device.per_stage[r]);
+    };
     const auto shown = std::span(stage.tables).first(std::min(stage.tables.size(), kMostNames));
     const size_t more = stage.tables.size() - shown.size();
     rows.push_back({std::to_string(rows.size() - 1), use(kTcamBlocks), use(kSramBlocks),
-                    fmt::format("{}{}", fmt::join(shown, ", "), more > 0 ? fmt::format(" and {} more", more) : "")});
+                    fmt::format("{}{}", fmt::join(shown, ", "),
+                                more > 0 ? fmt::format(" and {} more", more) : "")});
   }
   return text_table(rows);
 }
@@ -43,21 +46,27 @@ std::string witness_text(const Witness& witness) {
 std::string compile_text(const Compilation& compilation) {
   const auto& [pipeline, placement] = compilation.fit;
   const Size size = size_of(pipeline);
-  std::string text = fmt::format("Wrote {} for {}: {} classes from {} {}.\n", compilation.bundle,
-                                 compilation.target, pipeline.labels.size(), pipeline.inputs.size(),
-                                 pipeline.source == Source::kPacket ? "fields" : "features in a feature header");
+  std::string text =
+      fmt::format("Wrote {} for {}: {} classes from {} {}.\n", compilation.bundle,
+                  compilation.target, pipeline.labels.size(), pipeline.inputs.size(),
+                  pipeline.source == Source::kPacket ? "fields" : "features in a feature header");
   if (const auto& imitation = compilation.imitation) {
     text += fmt::format(
-        "The tables imitate the model with {} leaves in {} tree(s). They disagree with it on {:.2f}% of {} rows kept apart.\n",
-        with_commas(imitation->leaves), imitation->trees, 100 * imitation->disagreement, with_commas(imitation->rows));
+        "The tables imitate the model with {} leaves in {} tree(s). They disagree with it on "
+        "{:.2f}% of {} rows kept apart.\n",
+        with_commas(imitation->leaves), imitation->trees, 100 * imitation->disagreement,
+        with_commas(imitation->rows));
   }
   if (const size_t passes = pipeline.pass_starts.size() + 1; passes > 1) {
-    text += fmt::format("Each packet makes {0} passes, which leaves at most 1/{0} of the throughput.\n", passes);
+    text += fmt::format(
+        "Each packet makes {0} passes, which leaves at most 1/{0} of the throughput.\n", passes);
   }
   text += "\n" + text_table({{"tables", "entries", "ternary bits", "widest key", "stages"},
-                             {with_commas(size.tables), with_commas(size.entries), with_commas(size.ternary_bits),
-                              with_commas(size.widest_key), with_commas(placement.stages.size())}});
-  if (compilation.device.stages != kUnlimited) text += "\n" + stage_map(placement, compilation.device);
+                             {with_commas(size.tables), with_commas(size.entries),
+                              with_commas(size.ternary_bits), with_commas(size.widest_key),
+                              with_commas(placement.stages.size())}});
+  if (compilation.device.stages != kUnlimited)
+    text += "\n" + stage_map(placement, compilation.device);
   return text;
 }
 
@@ -85,7 +94,8 @@ std::string compile_json(const Compilation& compilation) {
     }
   }
   for (const auto& [resource, needed, available] : placement.shortfalls) {
-    json["shortfalls"].push_back({{"resource", resource}, {"needed", needed}, {"available", available}});
+    json["shortfalls"].push_back(
+        {{"resource", resource}, {"needed", needed}, {"available", available}});
   }
   if (!placement.fits()) json["advice"] = compilation.advice;
   return json_text(json);
@@ -94,7 +104,8 @@ std::string compile_json(const Compilation& compilation) {
 std::string shortfall_text(const Compilation& compilation) {
   const auto& shortfalls = compilation.fit.placement.shortfalls;
   std::string text = fmt::format("the model does not fit {}", compilation.device.title);
-  for (const auto& [resource, needed, available] : std::span(shortfalls).first(std::min(shortfalls.size(), kMostShortfalls))) {
+  for (const auto& [resource, needed, available] :
+       std::span(shortfalls).first(std::min(shortfalls.size(), kMostShortfalls))) {
     text += fmt::format("\n  {}: it needs {} and has {}, {} short", resource, with_commas(needed),
                         with_commas(available), with_commas(needed - available));
   }
@@ -104,10 +115,12 @@ std::string shortfall_text(const Compilation& compilation) {
 }
 
 std::string verdict_sentence(const Verdict& verdict) {
-  if (!verdict.proven) return (verdict.witness ? "Differs: " : "Not proven: ") + verdict.reason + ".";
+  if (!verdict.proven)
+    return (verdict.witness ? "Differs: " : "Not proven: ") + verdict.reason + ".";
   if (verdict.bound == 0) return "Proven: the tables give the model's answer on every input.";
   return fmt::format(
-      "Proven: the tables give the model's answer on every input, unless the two best scores are within {:.2g} of each other.",
+      "Proven: the tables give the model's answer on every input, unless the two best scores are "
+      "within {:.2g} of each other.",
       verdict.bound);
 }
 

@@ -11,7 +11,8 @@ namespace {
 
 constexpr size_t kPartsPerLine = 4;
 
-constexpr std::string_view kControlFile = R"(// The classifier alone, to include in a switch program of your own. Written by offramp.
+constexpr std::string_view kControlFile =
+    R"(// The classifier alone, to include in a switch program of your own. Written by offramp.
 //
 // Set the features in a classifier_t, with 0 for an absent field, and apply the control. Name its
 // instance as below, and the bundle's entries for the tables `classifier.*` load unchanged:
@@ -85,7 +86,8 @@ ClassifierText write_classifier(const Pipeline& pipeline, Architecture architect
                    [&](const Gather& gather) { passes.back() += write_gather(pipeline, gather); },
                    [&](const Sum& sum) {
                      const std::string name = fmt::format("join_sums_{}", i);
-                     control.declarations += block("action " + name + "()", write_sum(pipeline, sum)) + "\n";
+                     control.declarations +=
+                         block("action " + name + "()", write_sum(pipeline, sum)) + "\n";
                      passes.back() += name + "();\n";
                    },
                    [](const auto&) {},  // The decision comes last, as a whole.
@@ -105,7 +107,8 @@ ClassifierText write_classifier(const Pipeline& pipeline, Architecture architect
 }
 
 std::string write_control_file(const Pipeline& pipeline, Architecture architecture) {
-  auto [members, clear, control] = write_classifier(pipeline, architecture, comparisons_of(architecture));
+  auto [members, clear, control] =
+      write_classifier(pipeline, architecture, comparisons_of(architecture));
   if (!pipeline.pass_starts.empty()) clear = block("if (meta.pass == 0)", clear);
   control.statements = clear + "\n" + control.statements;
   return fmt::format(kControlFile, block("struct classifier_t", members),

@@ -12,10 +12,12 @@ using Words = std::span<const std::string_view>;
 
 std::vector<Bits> parse_data(const P4Action& action, Words words) {
   if (words.size() != action.parameters.size()) {
-    throw Error("action {} takes {} values, not {}", action.name, action.parameters.size(), words.size());
+    throw Error("action {} takes {} values, not {}", action.name, action.parameters.size(),
+                words.size());
   }
   std::vector<Bits> data;
-  for (size_t i = 0; i < words.size(); ++i) data.push_back(parse_bits(words[i], action.parameters[i].bits));
+  for (size_t i = 0; i < words.size(); ++i)
+    data.push_back(parse_bits(words[i], action.parameters[i].bits));
   return data;
 }
 
@@ -28,7 +30,8 @@ void read_command(std::vector<std::string_view> words, LoadedTables& tables) {
   const std::string_view verb = words[0];
   const bool tcam = verb == "table_tcam_add_entry";
   const bool sume = tcam || verb == "table_cam_add_entry";
-  if ((!sume && verb != "table_add" && verb != "table_set_default") || words.size() < (tcam ? 4U : 3U)) {
+  if ((!sume && verb != "table_add" && verb != "table_set_default") ||
+      words.size() < (tcam ? 4U : 3U)) {
     throw Error("`{:.40}` does not begin a whole command that adds an entry", verb);
   }
   const size_t index = tables.find_table(words[1]);
@@ -39,7 +42,8 @@ void read_command(std::vector<std::string_view> words, LoadedTables& tables) {
     words.erase(words.begin() + at);
   };
   if (tcam) take_rank(2);
-  if (verb == "table_add" && table.needs_priority() && words.size() > 3) take_rank(words.size() - 1);
+  if (verb == "table_add" && table.needs_priority() && words.size() > 3)
+    take_rank(words.size() - 1);
 
   P4Entry entry{tables.find_action(index, words[2])};
   const P4Action& action = table.actions[entry.action];

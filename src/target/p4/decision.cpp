@@ -24,9 +24,10 @@ std::string count_votes(const Pipeline& pipeline, const Vote& vote) {
 
 std::string find_highest(const Pipeline& pipeline, const Highest& highest) {
   const std::string result = expression(pipeline, pipeline.result);
-  std::string text = fmt::format(
-      "// The highest wins, and the first of equals.\n{} best = {};\n{} = 0;\n",
-      type_of(pipeline.variables[highest.scores[0]]), expression(pipeline, highest.scores[0]), result);
+  std::string text =
+      fmt::format("// The highest wins, and the first of equals.\n{} best = {};\n{} = 0;\n",
+                  type_of(pipeline.variables[highest.scores[0]]),
+                  expression(pipeline, highest.scores[0]), result);
   for (size_t i = 1; i < highest.scores.size(); ++i) {
     const std::string score = expression(pipeline, highest.scores[i]);
     text += block(fmt::format("if ({} > best)", score),
@@ -50,9 +51,11 @@ ControlText write_decision(const Pipeline& pipeline, Comparisons comparisons) {
   const auto& highest = std::get<Highest>(pipeline.steps.back());
   const auto* vote = std::get_if<Vote>(&pipeline.steps[pipeline.steps.size() - 2]);
   if (comparisons == Comparisons::kSignBits) {
-    return vote != nullptr ? vote_by_sign_bits(pipeline, *vote) : highest_by_sign_bits(pipeline, highest);
+    return vote != nullptr ? vote_by_sign_bits(pipeline, *vote)
+                           : highest_by_sign_bits(pipeline, highest);
   }
-  return {"", (vote != nullptr ? count_votes(pipeline, *vote) : "") + find_highest(pipeline, highest)};
+  return {"",
+          (vote != nullptr ? count_votes(pipeline, *vote) : "") + find_highest(pipeline, highest)};
 }
 
 }  // namespace offramp

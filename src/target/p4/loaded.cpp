@@ -25,7 +25,8 @@ bool overlap(const P4Table& table, const Entry& a, const Entry& b) {
 }
 
 bool before(const Entry& a, const Entry& b) {
-  return std::ranges::lexicographical_compare(a.patterns, b.patterns, {}, &Pattern::value, &Pattern::value);
+  return std::ranges::lexicographical_compare(a.patterns, b.patterns, {}, &Pattern::value,
+                                              &Pattern::value);
 }
 
 // Of entries with one rank, sorted by their patterns. Without priorities, only equal ones overlap.
@@ -34,7 +35,8 @@ void refuse_ties(const P4Table& table, std::span<const P4Entry> tied) {
     const size_t end = table.needs_priority() ? tied.size() : std::min(i + 2, tied.size());
     for (size_t j = i + 1; j < end; ++j) {
       if (tied[i] != tied[j] && overlap(table, tied[i].entry, tied[j].entry)) {
-        throw Refusal("two entries of table {} match the same packets, and neither comes first", table.name);
+        throw Refusal("two entries of table {} match the same packets, and neither comes first",
+                      table.name);
       }
     }
   }
@@ -47,7 +49,8 @@ LoadedTables::LoadedTables(const Pipeline& program, Architecture architecture)
       architecture_(architecture),
       tables_(p4_declarations(program, architecture)),
       ranks_(tables_.size()) {
-  for (size_t i = 0; i < tables_.size(); ++i) by_name_[tables_[i].name] = by_name_[tables_[i].full_name()] = i;
+  for (size_t i = 0; i < tables_.size(); ++i)
+    by_name_[tables_[i].name] = by_name_[tables_[i].full_name()] = i;
 }
 
 size_t LoadedTables::find_table(std::string_view name) const {
@@ -61,7 +64,8 @@ uint32_t LoadedTables::find_action(size_t table, std::string_view name) const {
   const auto found = std::ranges::find_if(actions, [&](const P4Action& action) {
     return action.name == name || tables_[table].full_name(action) == name;
   });
-  if (found == actions.end()) throw Error("table {} has no action {:.80}", tables_[table].name, name);
+  if (found == actions.end())
+    throw Error("table {} has no action {:.80}", tables_[table].name, name);
   return found - actions.begin();
 }
 
@@ -77,7 +81,8 @@ void LoadedTables::add(size_t table, P4Entry entry, int64_t rank) {
 }
 
 void LoadedTables::set_default(size_t table, P4Entry entry) {
-  if (!tables_[table].keys.empty()) throw Error("table {} has a fixed default action", tables_[table].name);
+  if (!tables_[table].keys.empty())
+    throw Error("table {} has a fixed default action", tables_[table].name);
   tables_[table].entries = {std::move(entry)};
 }
 
@@ -85,11 +90,14 @@ std::vector<P4Entry> LoadedTables::in_order(size_t table, uint32_t version) {
   std::vector<P4Entry>& entries = tables_[table].entries;
   const std::vector<int64_t>& ranks = ranks_[table];
   if (entries.size() > tables_[table].size) {
-    throw Refusal("table {} holds {} entries, not {}", tables_[table].name, tables_[table].size, entries.size());
+    throw Refusal("table {} holds {} entries, not {}", tables_[table].name, tables_[table].size,
+                  entries.size());
   }
   std::vector<size_t> order(entries.size());
   std::iota(order.begin(), order.end(), 0);
-  std::erase_if(order, [&](size_t i) { return program_.hitless && entries[i].entry.patterns[0].value != version; });
+  std::erase_if(order, [&](size_t i) {
+    return program_.hitless && entries[i].entry.patterns[0].value != version;
+  });
   std::ranges::sort(order, [&](size_t a, size_t b) {
     return ranks[a] != ranks[b] ? ranks[a] < ranks[b] : before(entries[a].entry, entries[b].entry);
   });
@@ -110,7 +118,8 @@ Pipeline LoadedTables::pipeline() && {
   // Until it is set, the start table's action has zeros.
   std::vector<Bits> start(tables_[0].actions[0].parameters.size());
   for (P4Entry& given : tables_[0].entries) {
-    if (given.entry.patterns.empty() || given.entry.patterns[0].value == 0) start = given.entry.data;
+    if (given.entry.patterns.empty() || given.entry.patterns[0].value == 0)
+      start = given.entry.data;
   }
   const size_t versioned = program_.hitless ? 1 : 0;
   const uint32_t version = program_.hitless ? start[0].get_ui() : 0;
@@ -128,7 +137,8 @@ Pipeline LoadedTables::pipeline() && {
   const std::vector<P4Entry> policy = in_order(tables.size(), version);
   const std::vector<P4Entry> wanted = default_policy_entries(program_, architecture_, version);
   for (size_t label = 0; label < loaded.labels.size(); ++label) {
-    if (std::ranges::count(policy, wanted[label]) == 0) loaded.labels[label] += ", but not sent to its port";
+    if (std::ranges::count(policy, wanted[label]) == 0)
+      loaded.labels[label] += ", but not sent to its port";
   }
   return loaded;
 }

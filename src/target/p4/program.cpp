@@ -65,7 +65,8 @@ CarryText write_carry(const Pipeline& pipeline) {
   if (pipeline.pass_starts.empty()) return {};
   std::vector<Variable> carried;
   if (pipeline.hitless) carried.push_back({"version", 1});
-  for (const VariableId id : carried_between_passes(pipeline)) carried.push_back(pipeline.variables[id]);
+  for (const VariableId id : carried_between_passes(pipeline))
+    carried.push_back(pipeline.variables[id]);
 
   CarryText carry{.member = "    carry_h carry;\n",
                   .save = "hdr.carry.setValid();\nhdr.carry.pass = meta.pass + 1;\n",
@@ -107,20 +108,23 @@ std::string write_program(const Pipeline& pipeline, Architecture architecture,
   ProgramParts parts{
       .pipeline = pipeline,
       .architecture = architecture,
-      .classifier = write_classifier(pipeline, architecture, comparisons.value_or(comparisons_of(architecture))),
+      .classifier = write_classifier(pipeline, architecture,
+                                     comparisons.value_or(comparisons_of(architecture))),
       .policy = write_policy(pipeline, architecture),
       .carry = write_carry(pipeline),
   };
   if (pipeline.source == Source::kPacket) {
     parts.fields = find_fields(pipeline.inputs);
-    parts.parser = write_parser(parts.fields, rewrites_dscp(pipeline, architecture), parts.carry.member);
+    parts.parser =
+        write_parser(parts.fields, rewrites_dscp(pipeline, architecture), parts.carry.member);
   } else {
     parts.parser = feature_header_parser(pipeline, parts.carry.member);
   }
   if (parts.has_passes()) parts.parser.deparser.insert(0, "packet.emit(hdr.carry);\n");
 
   for (const Field* field : parts.fields) {
-    if (architecture != Architecture::kV1model && (field->origin == kFlow || field->origin == kQueue)) {
+    if (architecture != Architecture::kV1model &&
+        (field->origin == kFlow || field->origin == kQueue)) {
       throw Error("among P4 targets only bmv2 has {}; train without that field", field->name);
     }
   }

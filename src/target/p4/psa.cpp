@@ -65,11 +65,11 @@ std::string write_psa(const ProgramParts& parts) {
       parts.classifier.clear + "classifier.apply(meta);\n" + parts.policy.statements;
   const ControlText ingress{std::string(ProgramParts::kInstance) + parts.policy.declarations,
                             parts.if_classifiable(statements, "ingress_drop(ostd);\n")};
-  return fmt::format(kProgram, fmt::arg("types", parts.types()),
-                     fmt::arg("states", indent(parts.parser.states)),
-                     fmt::arg("classify", parts.classify_control()),
-                     fmt::arg("ingress", ingress.declare(kIngress)),
-                     fmt::arg("deparser", ControlText{"", parts.parser.deparser}.declare(kDeparser)));
+  return fmt::format(
+      kProgram, fmt::arg("types", parts.types()), fmt::arg("states", indent(parts.parser.states)),
+      fmt::arg("classify", parts.classify_control()),
+      fmt::arg("ingress", ingress.declare(kIngress)),
+      fmt::arg("deparser", ControlText{"", parts.parser.deparser}.declare(kDeparser)));
 }
 
 }  // namespace offramp

@@ -18,8 +18,9 @@ namespace json = simdjson::ondemand;
 
 std::string match_text(const Key& key, const Pattern& pattern) {
   if (key.match == Match::kExact) return pattern.value.get_str();
-  return fmt::format("[{}, {}]", pattern.value.get_str(),
-                     key.match == Match::kLpm ? std::to_string(prefix_length(pattern)) : pattern.extent.get_str());
+  return fmt::format(
+      "[{}, {}]", pattern.value.get_str(),
+      key.match == Match::kLpm ? std::to_string(prefix_length(pattern)) : pattern.extent.get_str());
 }
 
 void append_member(std::string& text, std::string_view name, std::string_view value) {
@@ -123,12 +124,14 @@ void load(const Written& written, LoadedTables& tables) {
   for (size_t i = 0; i < table.keys.size(); ++i) {
     const Key& key = table.keys[i];
     const Member* member = find(written.match, table.key_names[i], matched);
-    if (member == nullptr && key.match == Match::kExact) throw Error("it lacks the key {}", table.key_names[i]);
-    given.entry.patterns.push_back(member != nullptr ? parse_pattern(key, member->first, member->second)
-                                                     : anything(key));
+    if (member == nullptr && key.match == Match::kExact)
+      throw Error("it lacks the key {}", table.key_names[i]);
+    given.entry.patterns.push_back(
+        member != nullptr ? parse_pattern(key, member->first, member->second) : anything(key));
     if (member != nullptr) ++matched;
   }
-  if (matched != written.match.size()) throw Error("it matches a key that table {} lacks", table.name);
+  if (matched != written.match.size())
+    throw Error("it matches a key that table {} lacks", table.name);
   if (table.needs_priority() != (written.priority > 0)) {
     throw Error("a priority must be above zero just where a key is ternary or a range");
   }

@@ -22,10 +22,12 @@ void add_action(ControlText& text, const std::string& name, std::string_view bod
   text.statements += name + "();\n";
 }
 
-void add_table(ControlText& text, const Pipeline& pipeline, const std::vector<std::string>& differences,
-               int bits, const std::vector<Outcome>& outcomes) {
+void add_table(ControlText& text, const Pipeline& pipeline,
+               const std::vector<std::string>& differences, int bits,
+               const std::vector<Outcome>& outcomes) {
   std::string keys;
-  for (const std::string& name : differences) keys += fmt::format("{0}[{1}:{1}] : ternary;\n", name, bits - 1);
+  for (const std::string& name : differences)
+    keys += fmt::format("{0}[{1}:{1}] : ternary;\n", name, bits - 1);
   std::string entries;
   for (const auto& [signs, label] : outcomes) {
     entries += fmt::format("({}) : choose({});\n", fmt::join(signs, ", "), label);
@@ -35,20 +37,22 @@ void add_table(ControlText& text, const Pipeline& pipeline, const std::vector<st
       "// Picks the class from the signs of the differences; 1 is negative.\n" +
       block(fmt::format("action choose({} winner)", type_of(result)),
             fmt::format("meta.{} = winner;\n", result.name)) +
-      block("table winner_by_signs", block("key =", keys) + "actions = { choose; }\n" +
-                                         block("const entries =", entries) +
-                                         fmt::format("const default_action = choose(0);\nsize = {};\n", outcomes.size())) +
+      block("table winner_by_signs",
+            block("key =", keys) + "actions = { choose; }\n" + block("const entries =", entries) +
+                fmt::format("const default_action = choose(0);\nsize = {};\n", outcomes.size())) +
       "\n";
   text.statements += "winner_by_signs.apply();\n";
 }
 
-// One subtraction for each pair. A class wins if it beats all before it, and none after it beats it.
+// One subtraction for each pair. A class wins if it beats all before it, and none after it beats
+// it.
 ControlText by_pairs(const Pipeline& pipeline, const std::vector<VariableId>& scores) {
   const Variable& first = pipeline.variables[scores[0]];
   ControlText text;
   std::vector<std::string> differences;
   std::string body;
-  std::vector<Outcome> outcomes(scores.size(), {Signs(scores.size() * (scores.size() - 1) / 2, '_')});
+  std::vector<Outcome> outcomes(scores.size(),
+                                {Signs(scores.size() * (scores.size() - 1) / 2, '_')});
   for (size_t i = 0; i < scores.size(); ++i) {
     outcomes[i].label = i;
     for (size_t j = i + 1; j < scores.size(); ++j) {
@@ -108,10 +112,12 @@ void count_votes(const Signs& signs, size_t classes, std::vector<Outcome>& outco
     for (size_t i = 0; i < classes; ++i) {
       for (size_t j = i + 1; j < classes; ++j) ++votes[*sign++ == '0' ? i : j];
     }
-    return outcomes.push_back({signs, static_cast<size_t>(std::ranges::max_element(votes) - votes.begin())});
+    return outcomes.push_back(
+        {signs, static_cast<size_t>(std::ranges::max_element(votes) - votes.begin())});
   }
   const size_t before = outcomes.size();
-  for (const char sign : {'0', '1'}) count_votes(Signs(signs).replace(open, 1, 1, sign), classes, outcomes);
+  for (const char sign : {'0', '1'})
+    count_votes(Signs(signs).replace(open, 1, 1, sign), classes, outcomes);
   if (outcomes.size() == before + 2 && outcomes[before].label == outcomes.back().label) {
     outcomes.pop_back();
     outcomes.back().signs = signs;

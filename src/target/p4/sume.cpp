@@ -49,11 +49,11 @@ std::string write_sume(const ProgramParts& parts) {
                                  parts.classifier.control.statements + parts.policy.statements;
   const ControlText pipe{parts.classifier.control.declarations + parts.policy.declarations,
                          parts.if_classifiable(statements, "sume_metadata.dst_port = 0;\n")};
-  return fmt::format(kProgram, fmt::arg("types", parts.types()),
-                     fmt::arg("clear", indent(parts.classifier.clear, 2)),
-                     fmt::arg("states", indent(parts.parser.states)),
-                     fmt::arg("pipe", pipe.declare(kPipe)),
-                     fmt::arg("deparser", ControlText{"", parts.parser.deparser}.declare(kDeparser)));
+  return fmt::format(
+      kProgram, fmt::arg("types", parts.types()),
+      fmt::arg("clear", indent(parts.classifier.clear, 2)),
+      fmt::arg("states", indent(parts.parser.states)), fmt::arg("pipe", pipe.declare(kPipe)),
+      fmt::arg("deparser", ControlText{"", parts.parser.deparser}.declare(kDeparser)));
 }
 
 }  // namespace offramp

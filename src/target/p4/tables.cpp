@@ -65,12 +65,14 @@ bool P4Table::needs_priority() const {
 
 std::vector<P4Table> p4_declarations(const Pipeline& pipeline, Architecture architecture) {
   std::vector<P4Table> tables;
-  for (const Table* table : tables_of(pipeline)) tables.push_back(declare(pipeline, *table, architecture));
+  for (const Table* table : tables_of(pipeline))
+    tables.push_back(declare(pipeline, *table, architecture));
   tables.push_back(policy_table(pipeline, architecture));
   return tables;
 }
 
-std::vector<P4Table> p4_tables(const Pipeline& pipeline, Architecture architecture, uint32_t version) {
+std::vector<P4Table> p4_tables(const Pipeline& pipeline, Architecture architecture,
+                               uint32_t version) {
   std::vector<P4Table> tables = p4_declarations(pipeline, architecture);
   auto declared = tables.begin();
   for (const Table* table : tables_of(pipeline)) {
@@ -78,7 +80,8 @@ std::vector<P4Table> p4_tables(const Pipeline& pipeline, Architecture architectu
       Entry& copy = declared->entries.emplace_back().entry;
       if (!table->keys.empty()) copy.patterns = version_pattern(pipeline, version);
       if (table->keys.empty() && pipeline.hitless) copy.data = {version};
-      if (table->keys.empty() && !declared->keys.empty()) copy.patterns = {only(declared->keys[0], 0)};
+      if (table->keys.empty() && !declared->keys.empty())
+        copy.patterns = {only(declared->keys[0], 0)};
       copy.patterns.insert(copy.patterns.end(), entry.patterns.begin(), entry.patterns.end());
       copy.data.insert(copy.data.end(), entry.data.begin(), entry.data.end());
     }

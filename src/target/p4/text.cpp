@@ -17,7 +17,8 @@ std::string write_action(const P4Action& action) {
   const std::string start = "action " + action.name + "(";
   std::string head = fmt::format("{}{})", start, fmt::join(parameters, ", "));
   if (head.size() > kLineWidth) {
-    head = fmt::format("{}{})", start, fmt::join(parameters, ",\n" + std::string(start.size(), ' ')));
+    head =
+        fmt::format("{}{})", start, fmt::join(parameters, ",\n" + std::string(start.size(), ' ')));
   }
   return block(head, action.body);
 }
@@ -68,7 +69,8 @@ std::string write_table(const P4Table& table) {
                  "const default_action = NoAction();\n";
   }
   properties += fmt::format("size = {};\n{}", table.size, table.properties);
-  return fmt::format("// {}\n{}{}\n", table.purpose, text, block("table " + table.name, properties));
+  return fmt::format("// {}\n{}{}\n", table.purpose, text,
+                     block("table " + table.name, properties));
 }
 
 }  // namespace offramp

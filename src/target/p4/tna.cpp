@@ -57,7 +57,8 @@ constexpr std::string_view kIngressIntrinsics =
     "packet.extract(ig_intr_md);\npacket.advance(PORT_METADATA_SIZE);\n";
 constexpr std::string_view kEgressIntrinsics = "packet.extract(eg_intr_md);\n";
 
-constexpr std::string_view kWire = R"(// Forwarding is yours to set: this table joins ports in pairs.
+constexpr std::string_view kWire =
+    R"(// Forwarding is yours to set: this table joins ports in pairs.
 action send(PortId_t port) {
     ig_tm_md.ucast_egress_port = port;
 }
@@ -71,7 +72,8 @@ table wire {
 )";
 
 // Ingress drops a frame that ends within a header, unless the program reads the parser's error.
-constexpr std::string_view kKeepCutFrames = R"(// A frame that ends within a header is classified all the same.
+constexpr std::string_view kKeepCutFrames =
+    R"(// A frame that ends within a header is classified all the same.
 if (ig_prsr_md.parser_err != PARSER_ERROR_OK) {
     ig_dprsr_md.drop_ctl = 0;
 }
@@ -110,8 +112,10 @@ std::string start_state(std::string_view statements, std::string_view next) {
 }
 
 Gress classifying(const ProgramParts& parts, std::string_view intrinsics) {
-  return {"headers_t", "metadata_t",
-          start_state(std::string(intrinsics) + parts.classifier.clear, "parse_ethernet") + "\n" + parts.parser.states,
+  return {"headers_t",
+          "metadata_t",
+          start_state(std::string(intrinsics) + parts.classifier.clear, "parse_ethernet") + "\n" +
+              parts.parser.states,
           {std::string(ProgramParts::kInstance) + parts.policy.declarations},
           {"", parts.parser.deparser}};
 }
@@ -124,11 +128,12 @@ Gress classifying_ingress(const ProgramParts& parts) {
   std::string last = parts.policy.statements;
   if (parts.has_passes()) {
     const int port = parts.architecture == Architecture::kTofino ? 68 : 6;
-    ingress.states = fmt::format(kCarryStates, fmt::arg("intrinsics", indent(kIngressIntrinsics)),
-                                 fmt::arg("port", port), fmt::arg("restore", indent(parts.carry.restore)),
-                                 fmt::arg("clear", indent(intrinsics.substr(kIngressIntrinsics.size()) +
-                                                          parts.classifier.clear))) +
-                     parts.parser.states;
+    ingress.states =
+        fmt::format(kCarryStates, fmt::arg("intrinsics", indent(kIngressIntrinsics)),
+                    fmt::arg("port", port), fmt::arg("restore", indent(parts.carry.restore)),
+                    fmt::arg("clear", indent(intrinsics.substr(kIngressIntrinsics.size()) +
+                                             parts.classifier.clear))) +
+        parts.parser.states;
     last = fmt::format(
         "if (meta.pass == {}) {{\n    hdr.carry.setInvalid();\n{}}} else {{\n{}"
         "    ig_tm_md.ucast_egress_port = ig_intr_md.ingress_port[8:7] ++ 7w{};\n}}\n",
@@ -141,13 +146,15 @@ Gress classifying_ingress(const ProgramParts& parts) {
 }
 
 Gress classifying_egress(const ProgramParts& parts) {
-  if (parts.has_passes()) throw Error("several passes need net.len in place of frame.len; train with that");
+  if (parts.has_passes())
+    throw Error("several passes need net.len in place of frame.len; train with that");
   Gress egress = classifying(parts, kEgressIntrinsics);
   egress.control.statements =
       "// The chip counts the frame check, and the model does not.\n" +
       write_device_fields(parts.fields, {.frame_length = "(eg_intr_md.pkt_length - 4)"}) +
       "classifier.apply(meta);\n" +
-      block("switch (policy.apply().action_run)", block("mark:", write_dscp_rewrite("meta.dscp", false)));
+      block("switch (policy.apply().action_run)",
+            block("mark:", write_dscp_rewrite("meta.dscp", false)));
   egress.deparser.declarations = "Checksum() ipv4_checksum;\n\n";
   egress.deparser.statements.insert(
       0, block("if (hdr.ipv4.isValid())",
@@ -163,18 +170,22 @@ std::string write_tna(const ProgramParts& parts) {
   const Gress in = at_egress ? Gress{.states = start_state(kIngressIntrinsics, "accept"),
                                      .control = {std::string(kWire), "wire.apply();\n"}}
                              : classifying_ingress(parts);
-  const Gress eg = at_egress ? classifying_egress(parts) : Gress{.states = start_state(kEgressIntrinsics, "accept")};
+  const Gress eg = at_egress ? classifying_egress(parts)
+                             : Gress{.states = start_state(kEgressIntrinsics, "accept")};
   return fmt::format(
-      kProgram, fmt::arg("architecture", parts.architecture == Architecture::kTofino ? "tna" : "t2na"),
+      kProgram,
+      fmt::arg("architecture", parts.architecture == Architecture::kTofino ? "tna" : "t2na"),
       fmt::arg("types", parts.types(at_egress ? "bit<6> dscp;\n" : "")),
       fmt::arg("classify", parts.classify_control()), fmt::arg("in_headers", in.headers),
       fmt::arg("in_meta", in.meta), fmt::arg("ingress_states", indent(in.states)),
       fmt::arg("ingress", in.control.declare(fmt::format(kIngress, in.headers, in.meta))),
-      fmt::arg("ingress_deparser", in.deparser.declare(fmt::format(kIngressDeparser, in.headers, in.meta))),
+      fmt::arg("ingress_deparser",
+               in.deparser.declare(fmt::format(kIngressDeparser, in.headers, in.meta))),
       fmt::arg("eg_headers", eg.headers), fmt::arg("eg_meta", eg.meta),
       fmt::arg("egress_states", indent(eg.states)),
       fmt::arg("egress", eg.control.declare(fmt::format(kEgress, eg.headers, eg.meta))),
-      fmt::arg("egress_deparser", eg.deparser.declare(fmt::format(kEgressDeparser, eg.headers, eg.meta))));
+      fmt::arg("egress_deparser",
+               eg.deparser.declare(fmt::format(kEgressDeparser, eg.headers, eg.meta))));
 }
 
 }  // namespace offramp

@@ -64,9 +64,9 @@ std::string head(std::string_view name) {
 
 std::string write_v1model(const ProgramParts& parts) {
   const MemoryText memory = write_remembered_fields(parts.fields);
-  const std::string first =
-      write_device_fields(parts.fields, {"standard_metadata.packet_length", "standard_metadata.ingress_port"}) +
-      memory.ingress + parts.classifier.clear;
+  const std::string first = write_device_fields(parts.fields, {"standard_metadata.packet_length",
+                                                               "standard_metadata.ingress_port"}) +
+                            memory.ingress + parts.classifier.clear;
 
   std::string ingress = first + "classifier.apply(meta);\n" + parts.policy.statements;
   std::string egress = memory.egress;
@@ -78,12 +78,14 @@ std::string write_v1model(const ProgramParts& parts) {
                           fmt::arg("policy", indent(parts.policy.statements)));
     egress += block("if (hdr.carry.isValid())", "recirculate_preserving_field_list(0);\n");
   }
-  const ControlText ingress_control{std::string(ProgramParts::kInstance) + parts.policy.declarations,
-                                    parts.if_classifiable(ingress, "mark_to_drop(standard_metadata);\n")};
+  const ControlText ingress_control{
+      std::string(ProgramParts::kInstance) + parts.policy.declarations,
+      parts.if_classifiable(ingress, "mark_to_drop(standard_metadata);\n")};
   return fmt::format(
       kProgram, fmt::arg("types", parts.types()), fmt::arg("memory", memory.declarations),
       fmt::arg("start", indent(parts.has_passes() ? kStartWithCarry : kStart)),
-      fmt::arg("states", indent(parts.parser.states)), fmt::arg("classify", parts.classify_control()),
+      fmt::arg("states", indent(parts.parser.states)),
+      fmt::arg("classify", parts.classify_control()),
       fmt::arg("ingress", ingress_control.declare(head("Ingress"))),
       fmt::arg("egress", ControlText{"", egress}.declare(head("Egress"))),
       fmt::arg("deparser", ControlText{"", parts.parser.deparser}.declare(
