@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <ranges>
 
 #include "dataset/label_list.h"
 #include "dataset/text.h"
@@ -29,10 +30,22 @@ size_t find_column(const CsvReader& table, std::string_view name) {
   return place ? *place : table.column(name);
 }
 
+// A group such as `flow` stands for its fields, unless the table has a column of that name.
+std::vector<std::string> names_in(const CsvReader& table, std::string_view list) {
+  std::vector<std::string> names;
+  for (const auto part : std::views::split(list, ',')) {
+    const std::string name(trim({part.begin(), part.end()}));
+    if (name.empty()) continue;
+    std::ranges::move(table.find(name) ? std::vector{name} : expand_fields(name),
+                      std::back_inserter(names));
+  }
+  return names;
+}
+
 // A list of names, places and runs of places: "proto,7,10-12".
 std::vector<size_t> find_columns(const CsvReader& table, std::string_view list) {
   std::vector<size_t> columns;
-  for (const std::string& name : expand_fields(list)) {
+  for (const std::string& name : names_in(table, list)) {
     const size_t dash = name.find('-');
     const bool is_run = dash != std::string::npos && !table.find(name) &&
                         name.find_first_not_of("0123456789-") == std::string::npos;

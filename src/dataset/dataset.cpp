@@ -1,5 +1,6 @@
 #include "dataset/dataset.h"
 
+#include <cmath>
 #include <numeric>
 
 #include "dataset/distinct_rows.h"
@@ -36,6 +37,12 @@ Dataset with_columns(const Dataset& data, std::span<const size_t> columns) {
   return result;
 }
 
-bool is_frame_length(const Feature& feature) { return feature.name == kFields[kFrameLen].name; }
+float least_distinct_value(const Feature& feature) {
+  constexpr float kShortestFrame = 60;
+  for (const FieldId id : {kFrameLen, kFlowLenMin, kFlowLenMax}) {
+    if (feature.name == kFields[id].name) return kShortestFrame;
+  }
+  return -HUGE_VALF;
+}
 
 }  // namespace offramp

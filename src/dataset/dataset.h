@@ -57,10 +57,9 @@ double total(const Weights& weights);
 // The same rows with only these columns. Rows that become equal are joined.
 Dataset with_columns(const Dataset& data, std::span<const size_t> columns);
 
-// A link pads shorter frames to this length, but a capture at the sender and a veth pair do not.
-inline constexpr float kShortestFrame = 60;
-
-// Whether padding can change the feature.
-bool is_frame_length(const Feature& feature);
+// A link pads short frames to 60 bytes, but a capture at the sender and a veth pair do not. So this
+// is 60 for a frame's length, below which a model should see no difference, and otherwise minus
+// infinity.
+float least_distinct_value(const Feature& feature);
 
 }  // namespace offramp

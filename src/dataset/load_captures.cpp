@@ -132,7 +132,8 @@ class CaptureLoader {
 }  // namespace
 
 std::vector<Feature> choose_fields(const Selection& selection) {
-  const std::vector<const Field*> ignored = find_fields(expand_fields(selection.ignore));
+  std::vector<const Field*> ignored;
+  if (!selection.ignore.empty()) ignored = parse_fields(selection.ignore);
   std::vector<Feature> features;
   for (const Field* field : parse_fields(selection.fields.empty() ? "iisy" : selection.fields)) {
     if (std::ranges::count(ignored, field) == 0) features.push_back({std::string(field->name)});

@@ -28,7 +28,8 @@ void check_distinct(std::span<const std::string> names) {
 }  // namespace
 
 void name_features(std::vector<Feature>& features, std::string_view fields, const Path& model) {
-  const std::vector<std::string> given = expand_fields(fields);
+  std::vector<std::string> given;
+  if (!fields.empty()) given = expand_fields(fields);
   if (!given.empty() && given.size() != features.size()) {
     throw Error("{}: has {} inputs, but --fields names {}", model, features.size(), given.size());
   }

@@ -45,9 +45,7 @@ SortedColumns sort_columns(const Dataset& data, ShortFrames short_frames) {
   std::vector<Cell> cells;
   std::vector<Cell> spare;
   for (size_t feature = 0; feature < data.width(); ++feature) {
-    const bool pads =
-        short_frames == ShortFrames::kPadded && is_frame_length(data.features[feature]);
-    const float floor = pads ? kShortestFrame : -HUGE_VALF;
+    const float floor = short_frames == ShortFrames::kPadded ? least_distinct_value(data.features[feature]) : -HUGE_VALF;
     float lowest = HUGE_VALF;
     cells.resize(data.size());
     for (uint32_t row = 0; row < data.size(); ++row) {
