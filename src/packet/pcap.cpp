@@ -93,7 +93,7 @@ class Pcap final : public CaptureReader::Format {
 std::unique_ptr<CaptureReader::Format> open_pcap(std::string_view magic) {
   for (const Dialect& dialect : kDialects) {
     for (const ByteOrder order : {ByteOrder{false}, ByteOrder{true}}) {
-      if (order.load<uint32_t>(magic.data()) == dialect.magic) {
+      if (order.load<uint32_t>(&magic[0]) == dialect.magic) {
         return std::make_unique<Pcap>(dialect, order);
       }
     }

@@ -186,7 +186,7 @@ class Pcapng final : public CaptureReader::Format {
 }  // namespace
 
 std::unique_ptr<CaptureReader::Format> open_pcapng(std::string_view magic) {
-  if (ByteOrder{}.load<uint32_t>(magic.data()) != kSectionBlock) return nullptr;
+  if (ByteOrder{}.load<uint32_t>(&magic[0]) != kSectionBlock) return nullptr;
   return std::make_unique<Pcapng>();
 }
 

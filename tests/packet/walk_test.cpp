@@ -32,20 +32,22 @@ Frame times(int count, const Frame& header) {
 }
 
 TEST(Walk, GoesExactlyToItsDepth) {
-  for (const int more : {0, 1}) {
-    const bool within = more == 0;
-    EXPECT_EQ(finds_tcp(ethernet(kTypeServiceVlan) + times(2 + more, vlan(5, kTypeVlan)) +
-                        vlan(6, kTypeIpv4) + kWebOverIpv4),
-              within);
-    EXPECT_EQ(finds_tcp(ethernet(kTypeMpls) + times(3 + more, mpls(5, false)) + mpls(6, true) +
-                        kWebOverIpv4),
-              within);
-    const Frame start = ethernet(kTypeIpv6) + ipv6(kProtocolRouting);
-    EXPECT_EQ(finds_tcp(start + times(3 + more, extension(kProtocolRouting)) +
-                        extension(kProtocolTcp) + kWeb),
-              within);
-    EXPECT_EQ(finds_tcp(start + extension(kProtocolTcp, 64 + 8 * more) + kWeb), within);
-  }
+  const auto expect_limit = [](int limit, const auto& frame_of) {
+    EXPECT_TRUE(finds_tcp(frame_of(limit)));
+    EXPECT_FALSE(finds_tcp(frame_of(limit + 1)));
+  };
+  expect_limit(3, [](int tags) {
+    return ethernet(kTypeServiceVlan) + times(tags - 1, vlan(5, kTypeVlan)) + vlan(6, kTypeIpv4) +
+           kWebOverIpv4;
+  });
+  expect_limit(4, [](int labels) {
+    return ethernet(kTypeMpls) + times(labels - 1, mpls(5, false)) + mpls(6, true) + kWebOverIpv4;
+  });
+  const Frame start = ethernet(kTypeIpv6) + ipv6(kProtocolRouting);
+  expect_limit(4, [&](int headers) {
+    return start + times(headers - 1, extension(kProtocolRouting)) + extension(kProtocolTcp) + kWeb;
+  });
+  expect_limit(8, [&](int words) { return start + extension(kProtocolTcp, 8 * words) + kWeb; });
 }
 
 TEST(Walk, ReadsNoFurtherThanItsDeepestByte) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "packet/wire.h"
 #include "support/error.h"
 #include "target/p4/parser_headers.h"
 #include "target/p4/parser_states.h"
@@ -25,6 +26,51 @@ constexpr std::string_view kRewriteDscp = R"(if (hdr.ipv4.isValid()) {{
     hdr.ipv6.traffic_class[7:2] = {0};
 }}
 )";
+
+struct Constant {
+  int bits;
+  std::string_view name;
+  int value;
+};
+
+constexpr Constant kConstants[] = {
+    {16, "TYPE_IPV4", kTypeIpv4},
+    {16, "TYPE_IPV6", kTypeIpv6},
+    {16, "TYPE_ARP", kTypeArp},
+    {16, "TYPE_VLAN", kTypeVlan},
+    {16, "TYPE_SERVICE_VLAN", kTypeServiceVlan},
+    {16, "TYPE_OLD_SERVICE_VLAN", kTypeOldServiceVlan},
+    {16, "TYPE_MPLS", kTypeMpls},
+    {16, "TYPE_MPLS_MULTICAST", kTypeMplsMulticast},
+    {16, "TYPE_PPPOE", kTypePppoe},
+    {24, "LLC_SNAP", kLlcSnap},
+    {16, "PPP_IPV4", kPppIpv4},
+    {16, "PPP_IPV6", kPppIpv6},
+    {8, "PROTO_HOP_BY_HOP", kProtocolHopByHop},
+    {8, "PROTO_ICMP", kProtocolIcmp},
+    {8, "PROTO_TCP", kProtocolTcp},
+    {8, "PROTO_UDP", kProtocolUdp},
+    {8, "PROTO_ROUTING", kProtocolRouting},
+    {8, "PROTO_FRAGMENT", kProtocolFragment},
+    {8, "PROTO_AUTHENTICATION", kProtocolAuthentication},
+    {8, "PROTO_ICMPV6", kProtocolIcmpv6},
+    {8, "PROTO_DESTINATION", kProtocolDestination},
+    {16, "PORT_DNS", kPortDns},
+    {16, "PORT_MDNS", kPortMdns},
+    {16, "PORT_LLMNR", kPortLlmnr},
+};
+
+// Only those that the states use.
+std::string write_protocol_constants(std::string_view states) {
+  std::string text;
+  for (const auto& [bits, name, value] : kConstants) {
+    if (states.find(name) == std::string_view::npos) continue;
+    const bool decimal = name.starts_with("PROTO") || name.starts_with("PORT");
+    text += fmt::format("const {:<7} {:<21} = {};\n", fmt::format("bit<{}>", bits), name,
+                        decimal ? std::to_string(value) : fmt::format("{:#06x}", value));
+  }
+  return text.empty() ? text : text + "\n";
+}
 
 }  // namespace
 

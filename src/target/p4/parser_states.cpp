@@ -7,73 +7,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <vector>
 
-#include "packet/wire.h"
 #include "target/p4/parser.h"
+#include "target/p4/parser_syntax.h"
 
 namespace offramp {
 namespace {
 
-struct Case {
-  std::string match;
-  std::string target;
-  bool needed = true;
-};
-
-using Cases = std::vector<Case>;
-
-Cases operator+(Cases first, const Cases& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
-std::string go_to(std::string_view state) { return fmt::format("    transition {};\n", state); }
-
-std::string select(std::string_view key, Cases cases, const std::string& otherwise = "accept") {
-  std::erase_if(cases, [&](const Case& c) { return !c.needed || c.target == otherwise; });
-  if (cases.empty()) return go_to(otherwise);
-  cases.push_back({"default", otherwise});
-
-  size_t width = 0;
-  for (const Case& c : cases) width = std::max(width, c.match.size() + 1);
-  std::string text = fmt::format("    transition select({}) {{\n", key);
-  for (const Case& c : cases)
-    text += fmt::format("        {:<{}} {};\n", c.match + ":", width, c.target);
-  return text + "    }\n";
-}
-
-std::string state(std::string_view name, const std::string& body) {
-  return fmt::format("state {} {{\n{}}}\n\n", name, body);
-}
-
-std::string extract(std::string_view header) {
-  return fmt::format("    packet.extract(hdr.{});\n", header);
-}
-
-// The state that extracts the last `count` words of an array, and then goes on to `after`.
-std::string keep_words(std::string_view array, int count, const std::string& after) {
-  return count == 0 ? after : fmt::format("{}_{}", array, count);
-}
-
-std::string word_states(std::string_view array, int most, const std::string& after) {
-  std::string text;
-  for (int left = most; left > 0; --left) {
-    text += fmt::format("state {} {{ packet.extract(hdr.{}[{}]); transition {}; }}\n",
-                        keep_words(array, left, after), array, most - left,
-                        keep_words(array, left - 1, after));
-  }
-  return text + "\n";
-}
-
-// A length member that reads `first + step * n` announces n more words.
-Cases by_length(std::string_view array, int most, const std::string& after, int first, int step) {
-  Cases cases;
-  for (int words = 0; words <= most; ++words) {
-    cases.push_back({std::to_string(first + step * words), keep_words(array, words, after)});
-  }
-  return cases;
-}
+using namespace parser_syntax;
 
 class States {
  public:
@@ -303,51 +244,7 @@ class States {
   ParsedHeaders parsed_;
 };
 
-struct Constant {
-  int bits;
-  std::string_view name;
-  int value;
-};
-
-constexpr Constant kConstants[] = {
-    {16, "TYPE_IPV4", kTypeIpv4},
-    {16, "TYPE_IPV6", kTypeIpv6},
-    {16, "TYPE_ARP", kTypeArp},
-    {16, "TYPE_VLAN", kTypeVlan},
-    {16, "TYPE_SERVICE_VLAN", kTypeServiceVlan},
-    {16, "TYPE_OLD_SERVICE_VLAN", kTypeOldServiceVlan},
-    {16, "TYPE_MPLS", kTypeMpls},
-    {16, "TYPE_MPLS_MULTICAST", kTypeMplsMulticast},
-    {16, "TYPE_PPPOE", kTypePppoe},
-    {24, "LLC_SNAP", kLlcSnap},
-    {16, "PPP_IPV4", kPppIpv4},
-    {16, "PPP_IPV6", kPppIpv6},
-    {8, "PROTO_HOP_BY_HOP", kProtocolHopByHop},
-    {8, "PROTO_ICMP", kProtocolIcmp},
-    {8, "PROTO_TCP", kProtocolTcp},
-    {8, "PROTO_UDP", kProtocolUdp},
-    {8, "PROTO_ROUTING", kProtocolRouting},
-    {8, "PROTO_FRAGMENT", kProtocolFragment},
-    {8, "PROTO_AUTHENTICATION", kProtocolAuthentication},
-    {8, "PROTO_ICMPV6", kProtocolIcmpv6},
-    {8, "PROTO_DESTINATION", kProtocolDestination},
-    {16, "PORT_DNS", kPortDns},
-    {16, "PORT_MDNS", kPortMdns},
-    {16, "PORT_LLMNR", kPortLlmnr},
-};
-
 }  // namespace
-
-std::string write_protocol_constants(std::string_view states) {
-  std::string text;
-  for (const auto& [bits, name, value] : kConstants) {
-    if (states.find(name) == std::string_view::npos) continue;
-    const bool decimal = name.starts_with("PROTO") || name.starts_with("PORT");
-    text += fmt::format("const {:<7} {:<21} = {};\n", fmt::format("bit<{}>", bits), name,
-                        decimal ? std::to_string(value) : fmt::format("{:#06x}", value));
-  }
-  return text.empty() ? text : text + "\n";
-}
 
 std::string write_states(std::span<const Field* const> fields, const ParsedHeaders& parsed) {
   return States(fields, parsed).write();
