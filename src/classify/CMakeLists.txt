@@ -1,0 +1,1 @@
+offramp_folder(USES bundle dataset engine formats interpreter packet)

@@ -1,0 +1,105 @@
+#include "classify/classifier.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "bundle/bundle.h"
+#include "formats/model_file.h"
+#include "model/unsure.h"
+#include "support/error.h"
+
+namespace offramp {
+namespace {
+
+// Trees have a way for every value. Arithmetic on NaN would silently give the first class.
+bool needs_finite(const Model& model) {
+  return !std::holds_alternative<Forest>(model.form) || !model.layers.empty();
+}
+
+void name_inputs(std::vector<Feature>& features, const LoadOptions& options, const Path& path) {
+  const bool named = std::ranges::count(features, "", &Feature::name) == 0;
+  name_features(features, named && options.fields_may_differ ? "" : options.fields, path);
+}
+
+Classifier load_bundle(const Path& folder, const LoadOptions& options) {
+  if (options.min_confidence) {
+    throw Error("{}: a bundle's confidence is in its entries; give --min-confidence to `compile`",
+                folder);
+  }
+  Pipeline pipeline = read_bundle(folder).pipeline;
+  std::vector<Feature> features;
+  for (const std::string& name : pipeline.inputs) features.push_back({name});
+
+  // Only the model knows the categories of a text feature.
+  std::optional<Model> model;
+  if (options.with_model || pipeline.source != Source::kPacket) {
+    model = read_model(folder / kModelFile);
+    if (feature_names(*model) != pipeline.inputs) {
+      throw Error("{}: its model and its tables have different inputs; compile it again", folder);
+    }
+    features = model->features;
+  }
+  name_inputs(features, options, folder);
+  return {std::move(pipeline), std::move(features), std::move(model)};
+}
+
+}  // namespace
+
+Classifier::Classifier(Model model, std::optional<double> min_confidence)
+    : features_(model.features),
+      needs_finite_(needs_finite(model)),
+      unsure_of_(min_confidence ? std::optional(model) : std::nullopt),
+      engine_(min_confidence ? with_unsure(std::move(model), *min_confidence) : std::move(model)) {}
+
+Classifier::Classifier(Pipeline pipeline, std::vector<Feature> features, std::optional<Model> model)
+    : features_(std::move(features)),
+      engine_(std::move(model)),
+      pipeline_(std::make_unique<Pipeline>(std::move(pipeline))),
+      interpreter_(*pipeline_) {}
+
+const std::vector<std::string>& Classifier::labels() const {
+  return runs_tables() ? pipeline_->labels : engine_->model().labels;
+}
+
+std::optional<uint32_t> Classifier::unsure() const {
+  if (runs_tables()) return pipeline_->unsure;
+  return unsure_of_ ? std::optional<uint32_t>(labels().size() - 1) : std::nullopt;
+}
+
+void Classifier::check_finite(size_t feature, std::span<const double> values) const {
+  if (!needs_finite_) return;
+  const auto odd = std::ranges::find_if(values, [](double x) { return !std::isfinite(x); });
+  if (odd == values.end()) return;
+  throw Error("{} is {}, which only trees can take; fill in a number", features()[feature].name,
+              std::isnan(*odd) ? "missing" : "infinite");
+}
+
+void Classifier::classify(const FieldBatch& batch, std::span<uint32_t> classes) const {
+  runs_tables() ? interpreter_->classify(batch, classes) : engine_->classify(batch, classes);
+}
+
+void Classifier::classify(const RealBatch& batch, std::span<uint32_t> classes) const {
+  for (size_t i = 0; i < features().size(); ++i) check_finite(i, {batch.column(i), batch.rows()});
+  runs_tables() ? interpreter_->classify(batch, classes) : engine_->classify(batch, classes);
+}
+
+uint32_t Classifier::classify(std::span<const double> row) const {
+  if (!runs_tables()) {
+    for (size_t i = 0; i < row.size(); ++i) check_finite(i, row.subspan(i, 1));
+    return engine_->classify(row);
+  }
+  RealBatch batch(row.size(), 1);
+  batch.append(row);
+  uint32_t found = 0;
+  classify(batch, {&found, 1});
+  return found;
+}
+
+Classifier load_classifier(const Path& path, const LoadOptions& options) {
+  if (is_directory(path)) return load_bundle(path, options);
+  Model model = read_model(path);
+  name_inputs(model.features, options, path);
+  return Classifier(std::move(model), options.min_confidence);
+}
+
+}  // namespace offramp
