@@ -40,12 +40,22 @@ std::vector<std::string> members_of(std::string_view name) {
   return members;
 }
 
-[[noreturn]] void fail_unknown(std::string_view name) {
+// "ip.dsfield.dscp" is "ip.dscp" to most people.
+std::string without_middle(std::string_view name) {
+  return fmt::format("{}{}", name.substr(0, name.find('.')), name.substr(name.rfind('.')));
+}
+
+std::string advice_for(std::string_view name) {
+  const std::string_view first_word = name.substr(0, name.find(' '));
+  if (find_field(first_word) != nullptr) return "; put commas between fields";
+  for (const Field& field : kFields) {
+    if (same_name(name, without_middle(field.name)))
+      return fmt::format("; did you mean {}?", field.name);
+  }
   std::vector<std::string> known = {"iisy"};
   for (const Group& group : kGroups) known.emplace_back(group.name);
   for (const Field& field : kFields) known.emplace_back(field.name);
-  throw Error("unknown field {} (see `offramp features --list`){}", name,
-              did_you_mean(name, known));
+  return did_you_mean(name, known);
 }
 
 }  // namespace
@@ -75,7 +85,9 @@ std::vector<const Field*> find_fields(std::span<const std::string> names) {
   std::vector<const Field*> fields;
   for (const std::string& name : names) {
     fields.push_back(find_field(name));
-    if (fields.back() == nullptr) fail_unknown(name);
+    if (fields.back() == nullptr) {
+      throw Error("unknown field {} (see `offramp features --list`){}", name, advice_for(name));
+    }
   }
   return fields;
 }

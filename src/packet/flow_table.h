@@ -13,6 +13,7 @@ namespace offramp {
 class FlowTable {
  public:
   // A flow is remembered at least until `capacity` others have been seen since its last packet.
+  // The capacity is below 2^20.
   explicit FlowTable(size_t capacity = size_t{1} << 18) : capacity_(capacity) {}
 
   // All zeros for a flow that is new or forgotten. The reference lasts until the next call.
@@ -24,12 +25,19 @@ class FlowTable {
     FlowState state;
   };
 
-  // A hash table with linear probing. A slot holds 0, or 1 + an index into `flows`.
+  // A few bits of the hash spare most probes a look at the flow, which is seldom in the cache.
+  struct Slot {
+    uint32_t number : 20;  // 0 if empty, else 1 + an index into `flows`.
+    uint32_t tag : 12;
+  };
+
+  // A hash table with linear probing.
   struct Generation {
     std::vector<Flow> flows;
-    std::vector<uint32_t> slots = std::vector<uint32_t>(256);
+    std::vector<Slot> slots = std::vector<Slot>(256);
 
-    uint32_t& slot_of(const FlowKey& key, size_t hash);
+    // The slot that holds the key, or the empty one where it belongs.
+    Slot& slot_of(const FlowKey& key, size_t hash);
     void grow();
   };
 

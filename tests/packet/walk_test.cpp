@@ -175,6 +175,8 @@ TEST(Fields, AreFoundAsUsersAndExportersSpellThem) {
   EXPECT_THAT(expand_fields("Flow Duration, ip_ttl"),
               testing::ElementsAre("Flow Duration", "ip_ttl"));
   EXPECT_THAT([] { parse_fields("tcp.scrport"); }, fails_with("did you mean tcp.srcport?"));
+  EXPECT_THAT([] { parse_fields("ip.dscp"); }, fails_with("did you mean ip.dsfield.dscp?"));
+  EXPECT_THAT([] { parse_fields("ip.ttl ip.len"); }, fails_with("commas"));
   EXPECT_THAT([] { parse_fields(" , "); }, fails_with("empty"));
 }
 
