@@ -5,6 +5,7 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "dataset/dataset.h"
 #include "support/files.h"
@@ -13,11 +14,12 @@ namespace offramp {
 
 // The flags of `train` that say what to take from the data. Each may be empty.
 struct Selection {
-  std::string fields;       // Header fields, or a table's columns.
-  Path labels;              // A list of MAC addresses and classes.
-  std::string label;        // The classes' column, in a table or in that list.
-  std::string ignore;       // Fields or columns to leave out.
-  bool unlabelled = false;  // All rows get one nameless class.
+  std::string fields;                        // Header fields, or a table's columns.
+  Path labels;                               // A list of MAC addresses and classes.
+  std::string label;                         // The classes' column, in a table or in that list.
+  std::string ignore;                        // Fields or columns to leave out.
+  std::string_view default_fields = "iisy";  // For captures, if `fields` is empty.
+  bool unlabelled = false;                   // All rows get one nameless class.
 };
 
 // Folders for each class, captures with a list of labels, or tables with a column of labels.

@@ -135,7 +135,8 @@ std::vector<Feature> choose_fields(const Selection& selection) {
   std::vector<const Field*> ignored;
   if (!selection.ignore.empty()) ignored = parse_fields(selection.ignore);
   std::vector<Feature> features;
-  for (const Field* field : parse_fields(selection.fields.empty() ? "iisy" : selection.fields)) {
+  for (const Field* field :
+       parse_fields(selection.fields.empty() ? selection.default_fields : selection.fields)) {
     if (std::ranges::count(ignored, field) == 0) features.push_back({std::string(field->name)});
   }
   if (features.empty()) throw Error("--ignore leaves no field to learn from");

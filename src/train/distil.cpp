@@ -81,7 +81,7 @@ size_t leaves_needed(const GrownTree& tree, const Dataset& data, const Weights& 
                      double max_disagreement) {
   const std::vector<double> agreement = accuracy_by_leaves(tree, data, apart);
   auto found =
-      std::ranges::find_if(agreement, [&](double share) { return 1 - share <= max_disagreement; });
+      std::ranges::find_if(agreement, [&](double share) { return 1 - share < max_disagreement; });
   if (found == agreement.end()) found = std::ranges::max_element(agreement);
   return found - agreement.begin() + 1;
 }

@@ -45,7 +45,9 @@ SortedColumns sort_columns(const Dataset& data, ShortFrames short_frames) {
   std::vector<Cell> cells;
   std::vector<Cell> spare;
   for (size_t feature = 0; feature < data.width(); ++feature) {
-    const float floor = short_frames == ShortFrames::kPadded ? least_distinct_value(data.features[feature]) : -HUGE_VALF;
+    const float floor = short_frames == ShortFrames::kPadded
+                            ? least_distinct_value(data.features[feature])
+                            : -HUGE_VALF;
     float lowest = HUGE_VALF;
     cells.resize(data.size());
     for (uint32_t row = 0; row < data.size(); ++row) {

@@ -1,0 +1,1 @@
+offramp_program(offramp-train offramp_report_train)

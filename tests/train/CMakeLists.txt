@@ -1,0 +1,2 @@
+offramp_tests(offramp_train_learners)
+add_dependencies(train_tests offramp offramp-train)
