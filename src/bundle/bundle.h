@@ -15,6 +15,8 @@ inline constexpr std::string_view kProgramFile = "classifier.p4";
 inline constexpr std::string_view kControlFile = "classifier_control.p4";
 inline constexpr std::string_view kCommandsFile = "commands.txt";
 inline constexpr std::string_view kRuntimeFile = "runtime.json";
+inline constexpr std::string_view kP4InfoFile = "classifier.p4info.txtpb";
+inline constexpr std::string_view kEntriesFile = "entries.txtpb";
 
 using Bundle = StoredPipeline;
 

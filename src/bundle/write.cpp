@@ -8,6 +8,7 @@
 #include "support/parallel.h"
 #include "target/p4/classifier.h"
 #include "target/p4/commands.h"
+#include "target/p4/p4runtime.h"
 #include "target/p4/program.h"
 #include "target/p4/runtime_json.h"
 #include "target/xdp/classifier.h"
@@ -19,9 +20,8 @@ namespace fs = std::filesystem;
 
 // What offramp writes for any target, and what p4c makes of it. None may outlive its bundle.
 constexpr std::string_view kOwnFiles[] = {
-    kModelFile,      kPipelineFile, kProgramFile,      kControlFile,
-    kCommandsFile,   kRuntimeFile,  "classifier.json", "classifier.p4info.txtpb",
-    "entries.txtpb", "bfrt.json",
+    kModelFile,   kPipelineFile,     kProgramFile, kControlFile, kCommandsFile,
+    kRuntimeFile, "classifier.json", kP4InfoFile,  kEntriesFile, "bfrt.json",
 };
 
 struct File {
@@ -65,6 +65,11 @@ void write_bundle(const Path& folder, const Bundle& bundle, std::string_view mod
             {kCommandsFile, [&, commands] { return commands(tables); }},
             {kRuntimeFile, [&] { return write_runtime_json(tables, bundle.target); }},
         });
+    if (architecture != Architecture::kSume) {
+      files.push_back(
+          {kP4InfoFile, [&, architecture] { return write_p4info(pipeline, *architecture); }});
+      files.push_back({kEntriesFile, [&] { return write_p4runtime_entries(tables); }});
+    }
   } else {
     xdp_classifier(pipeline);  // It throws for a pipeline that the kernel could not run.
   }

@@ -1,2 +1,2 @@
 find_package(simdjson REQUIRED GLOBAL)
-offramp_folder(USES packet pipeline LINKS simdjson::simdjson)
+offramp_folder(USES packet pipeline target/policy LINKS simdjson::simdjson)

@@ -1,0 +1,38 @@
+// What the BPF program and its loader must agree on. This is C as well as C++.
+
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "packet/catalogue.h"
+
+// `r0 = kClassifierGap` is the instruction in whose place the loader links the model's.
+enum { kClassifierGap = 0x0ff4a3b };
+
+// These are constants to the verifier, which removes the code that they rule out.
+struct Settings {
+  uint32_t origins;  // A bit for each Origin that the model has a field of.
+  bool all_fields;   // It has a field that is not common.
+  bool acts;         // Some class does more than pass.
+  bool rewrites;     // Some class has a DSCP or a priority.
+};
+
+// The fields of most models, which get a parser of their own.
+static inline bool is_common(enum FieldId id) {
+  return id == kFrameLen || id == kEthType || id == kIpProto || id == kIpFlags || id == kIpv6Nxt ||
+         id == kIpv6Opt || id == kTcpSrcport || id == kTcpDstport || id == kTcpFlags ||
+         id == kUdpSrcport || id == kUdpDstport;
+}
+
+struct ClassAction {
+  uint32_t verdict;    // An xdp_action.
+  uint32_t interface;  // To redirect to.
+  int32_t dscp;        // Negative to leave it as it is, as for the priority.
+  int32_t priority;
+};
+
+struct ClassCount {
+  uint64_t packets;
+  uint64_t bytes;
+};
