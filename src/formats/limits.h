@@ -1,0 +1,41 @@
+// How large a model file may be. docs/models.md lists these for users.
+
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <string_view>
+
+#include "support/error.h"
+
+namespace offramp {
+
+constexpr size_t kMaxModelBytes = size_t{512} << 20;
+constexpr size_t kMaxModelFeatures = 1 << 16;
+constexpr size_t kMaxModelClasses = 1 << 12;
+constexpr size_t kMaxModelNumbers = 1 << 25;  // Leaf values or weights, and any one list.
+constexpr size_t kMaxModelParts = 1 << 22;    // Names, operators and objects.
+constexpr size_t kMaxTrees = 200'000;
+constexpr size_t kMaxTreeNodes = 1 << 23;  // Of all trees together.
+constexpr size_t kMaxTreeDepth = 1000;
+constexpr size_t kMaxTestCuts = 2048;
+constexpr size_t kMaxJsonNesting = 32;
+
+inline void check_limit(size_t count, size_t limit, std::string_view what) {
+  if (count > limit) throw Error("it has more than {} {}, which is the limit", limit, what);
+}
+
+// A number from a file as a place among `size` things.
+inline size_t index_below(double number, size_t size, std::string_view what) {
+  if (number >= 0 && number < size && number == std::trunc(number)) return number;
+  throw Error("it is damaged: {} {} is out of range", what, number);
+}
+
+// A number from a file as a count of things.
+inline size_t count_up_to(double number, size_t limit, std::string_view what) {
+  if (number > limit) check_limit(limit + 1, limit, what);
+  if (number >= 0 && number == std::trunc(number)) return number;
+  throw Error("it is damaged: it claims {} {}", number, what);
+}
+
+}  // namespace offramp
