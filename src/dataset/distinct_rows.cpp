@@ -12,9 +12,9 @@ uint32_t hash_row(std::span<const float> values, uint32_t class_number) {
   constexpr uint64_t kGolden = 0x9E3779B97F4A7C15;
   uint64_t hash = class_number * kGolden;
   for (const float value : values) {
-    hash = (std::rotl(hash, 29) ^ std::bit_cast<uint32_t>(value)) * kGolden;
+    hash = std::rotl(hash, 23) + std::bit_cast<uint32_t>(value) * kGolden;
   }
-  return static_cast<uint32_t>(hash >> 32) | 0x80000000;
+  return static_cast<uint32_t>((hash ^ hash >> 29) * kGolden >> 32) | 0x80000000;
 }
 
 }  // namespace

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <numeric>
 
-#include "model/evaluate.h"
+#include "engine/engine.h"
 #include "support/parallel.h"
 
 namespace offramp {
 namespace {
+
+constexpr size_t kBatchRows = 2048;
 
 double share(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
@@ -15,15 +17,22 @@ double share(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
 std::vector<uint32_t> predict_rows(const Model& model, const Dataset& data,
                                    const Weights& weights) {
-  constexpr size_t kChunk = 4096;
+  std::vector<uint32_t> rows;
+  for (uint32_t row = 0; row < data.size(); ++row) {
+    if (weights[row] != 0) rows.push_back(row);
+  }
+  const Engine engine(model);
   std::vector<uint32_t> answers(data.size());
-  parallel_for((data.size() + kChunk - 1) / kChunk, [&](size_t chunk) {
-    std::vector<double> values(data.width());
-    for (size_t row = chunk * kChunk; row < std::min(data.size(), (chunk + 1) * kChunk); ++row) {
-      if (weights[row] == 0) continue;
-      std::ranges::copy(data.row(row), values.begin());
-      answers[row] = predict(model, values);
+  parallel_for((rows.size() + kBatchRows - 1) / kBatchRows, [&](size_t number) {
+    const size_t first = number * kBatchRows;
+    RealBatch batch(data.width(), kBatchRows);
+    batch.set_rows(std::min(kBatchRows, rows.size() - first));
+    for (size_t i = 0; i < batch.rows(); ++i) {
+      for (size_t f = 0; f < batch.width(); ++f) batch.column(f)[i] = data.row(rows[first + i])[f];
     }
+    std::vector<uint32_t> classes(batch.rows());
+    engine.classify(batch, classes);
+    for (size_t i = 0; i < classes.size(); ++i) answers[rows[first + i]] = classes[i];
   });
   return answers;
 }

@@ -3,16 +3,18 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <numbers>
+#include <memory>
 #include <numeric>
 
 #include "support/parallel.h"
 #include "support/progress.h"
-#include "train/random.h"
+#include "train/bootstrap.h"
 #include "train/split.h"
 
 namespace offramp {
 namespace {
+
+constexpr double kMostWeight = 1 << 30;
 
 // A leaf that may yet be split.
 struct Bud {
@@ -31,8 +33,8 @@ struct Bud {
 
 void complete(Tally& tally) {
   tally.weight = std::reduce(tally.classes.begin(), tally.classes.end());
-  tally.squares =
-      std::inner_product(tally.classes.begin(), tally.classes.end(), tally.classes.begin(), 0.0);
+  tally.squares = std::inner_product(tally.classes.begin(), tally.classes.end(),
+                                     tally.classes.begin(), int64_t{0});
 }
 
 class Grower {
@@ -44,16 +46,22 @@ class Grower {
         features_tried_(features_tried),
         random_(random),
         samples_(data.size()),
-        went_right_at_(data.size()),
+        goes_right_(data.size()),
         spare_(data.size()),
+        order_(columns.size()),
         tree_{.classes = data.labels.size()} {
-    Bud root{.tally = {.classes = std::vector<double>(tree_.classes)}};
+    std::iota(order_.begin(), order_.end(), 0);
+    Bud root{.tally = {.classes = std::vector<int64_t>(tree_.classes)}};
+    const double scale = std::min(kMostWeight / total(weights), 1.0);
     for (size_t row = 0; row < data.size(); ++row) {
-      samples_[row] = {weights[row], data.classes[row]};
-      root.tally.classes[data.classes[row]] += weights[row];
-      root.tally.rows += weights[row] > 0 ? 1 : 0;
+      // Rounding up keeps a rare row from vanishing.
+      const auto weight =
+          static_cast<uint32_t>(scale < 1 ? std::ceil(weights[row] * scale) : weights[row]);
+      samples_[row] = {weight, data.classes[row]};
+      root.tally.classes[data.classes[row]] += weight;
+      root.tally.rows += weight > 0 ? 1 : 0;
     }
-    for (const SortedColumn& column : columns) root.cells.push_back(copy_weighty(column, weights));
+    for (const SortedColumn& column : columns) root.cells.push_back(copy_weighty(column));
     add_node(root);
     offer(std::move(root));
   }
@@ -69,22 +77,23 @@ class Grower {
   }
 
  private:
-  std::span<Cell> copy_weighty(const SortedColumn& column, const Weights& weights) {
-    std::vector<Cell>& cells = cells_.emplace_back(column.cells);
+  std::span<Cell> copy_weighty(const SortedColumn& column) {
+    Cell* const cells =
+        cells_.emplace_back(std::make_unique_for_overwrite<Cell[]>(column.cells.size())).get();
     size_t kept = 0;
     for (const Cell cell : column.cells) {
       cells[kept] = cell;
-      kept += weights[cell.row] > 0 ? 1 : 0;
+      kept += samples_[cell.row].weight > 0 ? 1 : 0;
     }
-    return {cells.data(), kept};
+    return {cells, kept};
   }
 
   void add_node(Bud& bud) {
     complete(bud.tally);
     bud.node = tree_.nodes.size();
     tree_.nodes.emplace_back();
-    for (const double weight : bud.tally.classes) {
-      tree_.shares.push_back(static_cast<float>(weight / bud.tally.weight));
+    for (const int64_t weight : bud.tally.classes) {
+      tree_.shares.push_back(static_cast<float>(weight) / static_cast<float>(bud.tally.weight));
     }
   }
 
@@ -95,40 +104,36 @@ class Grower {
   // Finds the bud's best split, and queues it if there is one.
   void offer(Bud bud) {
     if (!may_split(bud)) return;
-    varying_.clear();
-    for (uint32_t feature = 0; feature < columns_.size(); ++feature) {
-      std::span<Cell>& cells = bud.cells[feature];
+    for (std::span<Cell>& cells : bud.cells) {
       if (cells.size() == bud.tally.rows && cells.front().value == cells.back().value) cells = {};
-      if (!cells.empty()) varying_.push_back(feature);
     }
-    for (size_t i = 0; i < varying_.size() && (i < features_tried_ || bud.split.purity < 0); ++i) {
-      if (features_tried_ < varying_.size()) {
-        std::swap(varying_[i], varying_[i + random_.below(varying_.size() - i)]);
-      }
-      const uint32_t feature = varying_[i];
+    for (size_t i = 0; i < order_.size() && (i < features_tried_ || bud.split.purity < 0); ++i) {
+      if (features_tried_ < order_.size())
+        std::swap(order_[i], order_[i + random_.below(order_.size() - i)]);
+      const uint32_t feature = order_[i];
+      if (bud.cells[feature].empty()) continue;
       improve_split(bud.split, feature, columns_[feature], bud.cells[feature], samples_, bud.tally,
                     scratch_);
     }
     if (bud.split.purity < 0) return;
-    bud.gain = bud.split.purity - bud.tally.squares / bud.tally.weight;
+    bud.gain = bud.split.purity - static_cast<double>(bud.tally.squares) / bud.tally.weight;
     buds_.push_back(std::move(bud));
     std::push_heap(buds_.begin(), buds_.end());
   }
 
   void branch(Bud parent) {
     const Split split = parent.split;
-    const auto mark = static_cast<uint32_t>(tree_.nodes.size());
     tree_.nodes[parent.node] = {.feature = split.feature,
                                 .threshold = split.threshold,
                                 .missing_left = split.missing_left,
-                                .left = mark,
+                                .left = static_cast<uint32_t>(tree_.nodes.size()),
                                 .gain = parent.gain};
 
     Bud left{.depth = parent.depth + 1, .tally = std::move(parent.tally)};
-    Bud right{.depth = left.depth,
-              .tally = {.classes = std::vector<double>(tree_.classes), .rows = split.right.size()}};
+    Bud right{
+        .depth = left.depth,
+        .tally = {.classes = std::vector<int64_t>(tree_.classes), .rows = split.right.size()}};
     for (const Cell& cell : split.right) {
-      went_right_at_[cell.row] = mark;
       right.tally.classes[samples_[cell.row].class_number] += samples_[cell.row].weight;
     }
     left.tally.rows -= right.tally.rows;
@@ -139,19 +144,26 @@ class Grower {
 
     left.cells = std::move(parent.cells);
     right.cells.reserve(left.cells.size());
-    for (std::span<Cell>& cells : left.cells) right.cells.push_back(split_off(cells, mark));
+    mark(split.right, 1);
+    for (std::span<Cell>& cells : left.cells) right.cells.push_back(split_off(cells));
+    mark(right.cells[split.feature], 0);
     offer(std::move(left));
     offer(std::move(right));
   }
 
+  void mark(std::span<const Cell> cells, uint8_t goes_right) {
+    uint8_t* const marks = goes_right_.data();
+    for (const Cell& cell : cells) marks[cell.row] = goes_right;
+  }
+
   // Moves the marked rows to the end, keeping the order on both sides, and takes them off `cells`.
   // Each cell is written to both sides, because a branch here would be a toss of a coin.
-  std::span<Cell> split_off(std::span<Cell>& cells, uint32_t mark) {
+  std::span<Cell> split_off(std::span<Cell>& cells) {
     Cell* left = cells.data();
     Cell* right = spare_.data();
-    const uint32_t* const marks = went_right_at_.data();
+    const uint8_t* const marks = goes_right_.data();
     for (const Cell cell : cells) {
-      const auto goes_right = static_cast<size_t>(marks[cell.row] == mark);
+      const size_t goes_right = marks[cell.row];
       *left = *right = cell;
       left += 1 - goes_right;
       right += goes_right;
@@ -165,37 +177,14 @@ class Grower {
   size_t features_tried_;
   Random random_;
   std::vector<Sample> samples_;
-  std::vector<std::vector<Cell>> cells_;  // Each node's rows lie together in each column.
-  std::vector<uint32_t> went_right_at_;
+  std::vector<std::unique_ptr<Cell[]>> cells_;  // Each node's rows lie together in each column.
+  std::vector<uint8_t> goes_right_;             // For each row; all 0 between splits.
   std::vector<Cell> spare_;
-  std::vector<uint32_t> varying_;
-  std::vector<double> scratch_;
+  std::vector<uint32_t> order_;  // In which features are tried.
+  std::vector<int64_t> scratch_;
   std::vector<Bud> buds_;  // A heap.
   GrownTree tree_;
 };
-
-// How often a row that occurs `mean` times is drawn into a bootstrap sample: a Poisson number.
-double draw_count(double mean, Random& random) {
-  if (mean > 64) {
-    double normal = -6;
-    for (int i = 0; i < 12; ++i) normal += random.fraction();
-    return std::round(mean + normal * std::sqrt(mean));
-  }
-  double chance = mean == 1 ? 1 / std::numbers::e : std::exp(-mean);
-  double count = 0;
-  for (double left = random.fraction() - chance; left > 0 && chance > 0; left -= chance) {
-    chance *= mean / ++count;
-  }
-  return count;
-}
-
-Weights bootstrap(const Weights& weights, Random& random) {
-  Weights drawn(weights.size());
-  for (size_t row = 0; row < weights.size(); ++row) {
-    if (weights[row] > 0) drawn[row] = draw_count(weights[row], random);
-  }
-  return total(drawn) > 0 ? drawn : weights;
-}
 
 }  // namespace
 

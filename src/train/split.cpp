@@ -19,29 +19,32 @@ struct Cut {
   bool left_is_heavier;
 };
 
-// Moves the cells to the right side one by one, from the last down to `stop`.
-std::optional<Cut> find_cut(std::span<const Cell> cells, size_t stop, size_t known, float lowest,
-                            std::span<const Sample> samples, const Tally& node, double to_beat,
-                            std::vector<double>& right_classes) {
-  right_classes.assign(node.classes.size(), 0);
-  double right = 0;
-  double right_squares = 0;
-  double left_squares = node.squares;
+// Moves the cells to the right side one by one, from the last to the first. Cells from `known` on
+// are missing, and stay together. `below` is the value of the rows that are not listed.
+std::optional<Cut> find_cut(std::span<const Cell> cells, size_t known, float below,
+                            const Sample* samples, const Tally& node, double to_beat,
+                            int64_t* right_classes) {
+  const int64_t* const node_classes = node.classes.data();
+  int64_t right = 0;
+  int64_t right_squares = 0;
+  int64_t products = 0;  // Over classes, the weight on the right times that at the node.
   std::optional<Cut> best;
-  for (size_t at = cells.size(); at-- > stop;) {
-    const auto [weight, class_number] = samples[cells[at].row];
-    const double before = right_classes[class_number];
+  for (size_t at = cells.size(); at-- > 0;) {
+    const Cell cell = cells[at];
+    const auto [weight, class_number] = samples[cell.row];
+    const int64_t before = right_classes[class_number];
     right_classes[class_number] = before + weight;
     right += weight;
-    const double growth = weight * (2 * before + weight);
-    right_squares += growth;
-    left_squares += growth - 2 * weight * node.classes[class_number];
+    right_squares += weight * (2 * before + weight);
+    products += weight * node_classes[class_number];
+    if (cell.value == (at > 0 ? cells[at - 1].value : below)) continue;
 
     // Cross-multiplied, since a division would cost as much as all the rest.
-    const double left = node.weight - right;
-    const double sum = left_squares * right + right_squares * left;
+    const auto left = static_cast<double>(node.weight - right);
+    const auto left_squares =
+        static_cast<double>(node.squares - products + right_squares - products);
+    const double sum = left_squares * right + left * right_squares;
     if (sum <= to_beat * left * right || at > known) continue;
-    if (cells[at].value == (at > 0 ? cells[at - 1].value : lowest)) continue;
     to_beat = sum / (left * right);
     best = {at, to_beat, left > right};
   }
@@ -52,19 +55,22 @@ std::optional<Cut> find_cut(std::span<const Cell> cells, size_t stop, size_t kno
 
 void improve_split(Split& best, uint32_t feature, const SortedColumn& column,
                    std::span<const Cell> cells, std::span<const Sample> samples, const Tally& node,
-                   std::vector<double>& scratch) {
+                   std::vector<int64_t>& scratch) {
   const auto is_known = [](const Cell& cell) { return !std::isnan(cell.value); };
   const size_t known = is_known(cells.back())
                            ? cells.size()
                            : std::ranges::partition_point(cells, is_known) - cells.begin();
+  if (known == 0 && cells.size() == node.rows) return;
   const bool has_missing = known < cells.size();
+  // If all rows are listed, no cut lies before the first.
+  const float below = cells.size() == node.rows ? cells.front().value : column.lowest;
 
   const auto attempt = [&](std::span<const Cell> movable, bool missing_left) {
-    const size_t stop = cells.size() == node.rows ? 1 : 0;  // The left side must keep a row.
+    scratch.assign(node.classes.size(), 0);
     const auto cut =
-        find_cut(movable, stop, known, column.lowest, samples, node, best.purity, scratch);
+        find_cut(movable, known, below, samples.data(), node, best.purity, scratch.data());
     if (!cut) return;
-    const float low = cut->at > 0 ? cells[cut->at - 1].value : column.lowest;
+    const float low = cut->at > 0 ? cells[cut->at - 1].value : below;
     best = {.purity = cut->purity,
             .feature = feature,
             .threshold = threshold_between(column, low, cells[cut->at].value),

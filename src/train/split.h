@@ -15,16 +15,17 @@
 
 namespace offramp {
 
+// The weights at a node add up to less than 2^31, so that their squares are exact in 64 bits.
 struct Sample {
-  double weight;
+  uint32_t weight;
   uint32_t class_number;
 };
 
 // The rows at a node.
 struct Tally {
-  std::vector<double> classes;  // The weight of each.
-  double weight = 0;
-  double squares = 0;
+  std::vector<int64_t> classes;  // The weight of each.
+  int64_t weight = 0;
+  int64_t squares = 0;
   size_t rows = 0;
 };
 
@@ -39,6 +40,6 @@ struct Split {
 // Replaces `best` if this feature has a purer split. `cells` are the node's part of `column`.
 void improve_split(Split& best, uint32_t feature, const SortedColumn& column,
                    std::span<const Cell> cells, std::span<const Sample> samples, const Tally& node,
-                   std::vector<double>& scratch);
+                   std::vector<int64_t>& scratch);
 
 }  // namespace offramp

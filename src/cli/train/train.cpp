@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <algorithm>
 #include <optional>
 
@@ -128,7 +130,15 @@ void write_report(const Options& options, const Result& result) {
                                            study(result.course, result.training, device)));
 }
 
+// Each tree takes and frees the same large arrays. By default each would come fresh from the
+// kernel, a page fault at a time.
+void keep_freed_memory() {
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 128 << 20);
+}
+
 Status run(const Options& options) {
+  keep_freed_memory();
   check(options);
   const Result result = options.device.empty() ? train_as_told(options) : train_to_fit(options);
   const std::string model = to_onnx(result.training.model);

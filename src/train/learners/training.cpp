@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "packet/fields.h"
 #include "support/error.h"
 #include "support/progress.h"
 #include "train/learners/learn.h"
@@ -18,6 +19,14 @@ void point_out_unseen_classes(const Training& training) {
   notice(fmt::format(
       "the test data has classes that the training data lacks, and their rows count as wrong: {}",
       fmt::join(unseen, ", ")));
+}
+
+// The one length that no tree can make proof against padding, as it hides which frames were short.
+void point_out_length_sum(const Dataset& data) {
+  if (std::ranges::count(data.features, kFields[kFlowLenSum].name, &Feature::name) == 0) return;
+  notice(
+      "flow.len_sum changes where a link pads short frames; train on captures from a link like the "
+      "one to classify, or give --ignore flow.len_sum");
 }
 
 // Only trees can be blind to padding. For the others, say how much it matters.
@@ -68,6 +77,7 @@ Training train(const Course& course, const Recipe& recipe) {
   Training training{.recipe = recipe, .model = std::move(models.front())};
   training.scored = models.size() > 1 ? std::move(models.back()) : training.model;
   if (!has_trees(recipe.kind)) point_out_padding(course.data, training.model);
+  point_out_length_sum(course.data);
   if (recipe.clusters) return training;
 
   training.confusion = confusion_of(training.scored, course.exam(), course.examined());
