@@ -1,0 +1,1 @@
+offramp_tests(offramp_map offramp_verify random_models)
