@@ -23,7 +23,8 @@ size_t fewest_prefixes(std::span<const uint32_t> values, uint32_t inherited) {
   if (values.size() == 1) return values[0] == inherited ? 0 : 1;
   size_t best = SIZE_MAX;
   for (const uint32_t own : {0U, 1U, 2U}) {
-    best = std::min(best, (own == inherited ? 0 : 1) + fewest_prefixes(values.first(values.size() / 2), own) +
+    best = std::min(best, (own == inherited ? 0 : 1) +
+                              fewest_prefixes(values.first(values.size() / 2), own) +
                               fewest_prefixes(values.last(values.size() / 2), own));
   }
   return best;
@@ -42,7 +43,8 @@ TEST(Cover, GivesTheFunctionWithTheFewestPrefixes) {
       for (uint64_t key = 0; key < 16; ++key) EXPECT_EQ(look_up(cover, match, key), values[key]);
     }
     EXPECT_EQ(cover_runs(runs, {{0, 0, 4}, Match::kLpm}).entries.size(),
-              std::min({fewest_prefixes(values, 0), fewest_prefixes(values, 1), fewest_prefixes(values, 2)}));
+              std::min({fewest_prefixes(values, 0), fewest_prefixes(values, 1),
+                        fewest_prefixes(values, 2)}));
   });
 }
 

@@ -46,7 +46,8 @@ void expect_same_answers(const Model& model, const Pipeline& pipeline, const Bat
 
 MapOptions random_options(Dice& dice) {
   MapOptions options{.hitless = dice.one_in(2)};
-  if (!dice.one_in(4)) options.match = dice.pick(std::vector{Match::kLpm, Match::kTernary, Match::kRange});
+  if (!dice.one_in(4))
+    options.match = dice.pick(std::vector{Match::kLpm, Match::kTernary, Match::kRange});
   options.style = {.ranges = dice.one_in(2),
                    .exact_up_to = dice.one_in(2) ? 8 : 0,
                    .widest_code = dice.one_in(3) ? 12 : 2048,
@@ -79,7 +80,8 @@ Pipeline program_of(Pipeline pipeline) {
 TEST(Map, ForestsAnswerAsTheirModels) {
   for_each_seed(150, [](Dice& dice) {
     const Model model = random_forest(dice);
-    expect_same_answers(model, map_with_passes(dice, model, random_options(dice)), random_fields(dice, model, kRows));
+    expect_same_answers(model, map_with_passes(dice, model, random_options(dice)),
+                        random_fields(dice, model, kRows));
   });
 }
 
@@ -93,7 +95,8 @@ TEST(Map, ForestsOnFloatsAnswerAsTheirModelsWithMissingValuesToo) {
       if (!forest.single_precision) continue;
       for (double& cut : test.cuts) cut = cut_of_float(static_cast<float>(cut));
     }
-    expect_same_answers(model, map_with_passes(dice, model, random_options(dice)), random_reals(dice, model, kRows));
+    expect_same_answers(model, map_with_passes(dice, model, random_options(dice)),
+                        random_reals(dice, model, kRows));
   });
 }
 
@@ -105,7 +108,8 @@ TEST(Map, SumsAnswerAsTheirModels) {
     if (dice.one_in(4)) options.mapping = Mapping::kPerClassFeature;
     if (why_no_exact_tables(model, options)) return;
     ++mapped;
-    expect_same_answers(model, map_with_passes(dice, model, options), random_fields(dice, model, kRows));
+    expect_same_answers(model, map_with_passes(dice, model, options),
+                        random_fields(dice, model, kRows));
   });
   EXPECT_GT(mapped, 20);
 }
@@ -117,7 +121,8 @@ TEST(Map, TablesOfAllFeaturesAnswerAsTheirModels) {
     model.lead = 0;
     model.features = {{"ip.proto"}, {"ip.flags"}};
     for (auto& terms : std::get<Polynomial>(model.form).terms) {
-      terms = {{100 * dice.normal(), dice.normal() / 50, dice.one_in(2) ? -1e-4 : 0}, {2, dice.normal()}};
+      terms = {{100 * dice.normal(), dice.normal() / 50, dice.one_in(2) ? -1e-4 : 0},
+               {2, dice.normal()}};
     }
     FieldBatch rows(2, 2048);
     for (uint32_t i = 0; i < 2048; i += 7) rows.append(std::vector{i / 8, i % 8});
@@ -130,14 +135,16 @@ TEST(Map, AnUpdateChangesOnlyEntries) {
   for_each_seed(60, [](Dice& dice) {
     const Model first = random_forest(dice);
     Model second = first;
-    for (offramp::Test& test : std::get<Forest>(second.form).tests) test.cuts = {static_cast<double>(dice.bits(6))};
+    for (offramp::Test& test : std::get<Forest>(second.form).tests)
+      test.cuts = {static_cast<double>(dice.bits(6))};
     const Pipeline program = map_with_passes(dice, first, {});
     const Pipeline updated = map_model_like(second, program, {});
     expect_same_answers(second, updated, random_fields(dice, second, kRows));
     EXPECT_EQ(updated.variables, program.variables);
     EXPECT_EQ(size_of(program_of(updated)).tables, size_of(program).tables);
   });
-  EXPECT_EQ(program_of(map_model_like(stump(5), map_model(stump(1), {}), {})), program_of(map_model(stump(1), {})));
+  EXPECT_EQ(program_of(map_model_like(stump(5), map_model(stump(1), {}), {})),
+            program_of(map_model(stump(1), {})));
 }
 
 TEST(Map, AnUpdateThatDoesNotFitSaysWhy) {
@@ -168,7 +175,8 @@ TEST(Map, WhatCannotBeExactOrSmallIsRefused) {
   EXPECT_THAT([&] { map_model(model, per_class); }, fails_with("--mapping per-feature fits"));
   model = stump(1000);
   model.features = {{"ip.src"}};
-  EXPECT_THAT([&] { map_model(model, {.match = Match::kExact}); }, fails_with("ip.src has 32 bits"));
+  EXPECT_THAT([&] { map_model(model, {.match = Match::kExact}); },
+              fails_with("ip.src has 32 bits"));
 }
 
 }  // namespace

@@ -13,7 +13,8 @@ using Row = std::vector<double>;
 
 TEST(Model, ACutIsTheLastDoubleThatRoundsToItsFloat) {
   constexpr float kLargest = std::numeric_limits<float>::max();
-  for (const float threshold : {-kLargest, -1.5F, 0.0F, 0.1F, 1.0F, 16777216.0F, 16777218.0F, kLargest}) {
+  for (const float threshold :
+       {-kLargest, -1.5F, 0.0F, 0.1F, 1.0F, 16777216.0F, 16777218.0F, kLargest}) {
     const double cut = cut_of_float(threshold);
     EXPECT_LE(static_cast<float>(cut), threshold);
     EXPECT_GT(static_cast<float>(std::nextafter(cut, HUGE_VAL)), threshold);
@@ -27,7 +28,8 @@ TEST(Model, TiesGoToTheFirstClass) {
 }
 
 TEST(Model, LogOddsAreUnsureNearTheBoundary) {
-  const Model logistic{{{"x"}}, {"no", "yes"}, {}, Polynomial{{0, 0}, {{{}}, {{0, 1}}}}, Rule::kHighest, Scale::kLogOdds};
+  const Model logistic{{{"x"}},        {"no", "yes"},  {}, Polynomial{{0, 0}, {{{}}, {{0, 1}}}},
+                       Rule::kHighest, Scale::kLogOdds};
   const Model careful = with_unsure(logistic, 0.9);  // The odds of 0.9 are e to the 2.197.
   EXPECT_EQ(careful.labels[predict(careful, Row{2.2})], "yes");
   EXPECT_EQ(careful.labels[predict(careful, Row{2.19})], "unsure");
@@ -35,7 +37,9 @@ TEST(Model, LogOddsAreUnsureNearTheBoundary) {
 }
 
 TEST(Model, ProbabilitiesAreUnsureBelowTheConfidence) {
-  Model leaf{{{"x"}}, {"a", "b"}, {}, Forest{{}, {{{{0}}, 0, 2, {0.25, 0.75}}}, {0, 0}}, Rule::kHighest, Scale::kProbability};
+  Model leaf{
+      {{"x"}},        {"a", "b"},         {}, Forest{{}, {{{{0}}, 0, 2, {0.25, 0.75}}}, {0, 0}},
+      Rule::kHighest, Scale::kProbability};
   EXPECT_EQ(predict(with_unsure(leaf, 0.75), Row{0}), 1);
   EXPECT_EQ(predict(with_unsure(leaf, 0.76), Row{0}), 2);
   leaf.scale = Scale::kOther;

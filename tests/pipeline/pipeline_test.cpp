@@ -42,8 +42,10 @@ TEST(Pipeline, FormatOneOpensAndRuns) {
 
 TEST(Pipeline, ADamagedFileIsRefusedWithTheCause) {
   const auto reading = [](const std::string& text) { return [=] { parse_pipeline_json(text); }; };
-  EXPECT_THAT(reading(changed("\"format_version\": 1", "\"format_version\": 7")), fails_with("format version 7"));
-  EXPECT_THAT(reading(changed("0->30", "0->300")), fails_with("table ttl, entry 2: `300` is not a number of 8 bits"));
+  EXPECT_THAT(reading(changed("\"format_version\": 1", "\"format_version\": 7")),
+              fails_with("format version 7"));
+  EXPECT_THAT(reading(changed("0->30", "0->300")),
+              fails_with("table ttl, entry 2: `300` is not a number of 8 bits"));
   EXPECT_THAT(reading(changed("[2, 3]", "[2, 9]")), fails_with("a variable does not exist"));
   EXPECT_THAT(reading(changed("\"low\": 0", "\"low\": 1")), fails_with("a slice lies outside"));
   EXPECT_THAT(reading(changed("\"ttl\"", "\"x; drop()\"")), fails_with("not an identifier"));
@@ -54,7 +56,8 @@ TEST(Pipeline, PatternsAreSpeltAsTheSwitchSpellsThem) {
   EXPECT_EQ(parse_pattern({{0, 0, 12}, Match::kLpm}, "0xabc/5"), (Pattern{0xa80, 0xf80}));
   EXPECT_EQ(parse_pattern({{0, 0, 8}, Match::kTernary}, "255&&&0x0f"), (Pattern{15, 15}));
   std::string text;
-  append_entry(text, {{{0, 0, 12}, Match::kLpm}, {{0, 0, 1}, Match::kExact}}, {{{0xa80, 0xf80}, {1, 1}}, {0, 16}});
+  append_entry(text, {{{0, 0, 12}, Match::kLpm}, {{0, 0, 1}, Match::kExact}},
+               {{{0xa80, 0xf80}, {1, 1}}, {0, 16}});
   EXPECT_EQ(text, "0xa80/5 0x1 => 0x0 0x10");
 }
 

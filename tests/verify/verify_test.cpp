@@ -30,7 +30,8 @@ Model small_polynomial(Dice& dice) {
   Polynomial polynomial;
   for (int score = 0; score < 3; ++score) {
     polynomial.bias.push_back(dice.normal());
-    polynomial.terms.push_back({{static_cast<double>(dice.bits(8)), 0, -2e-4}, {3, dice.normal() / 3}});
+    polynomial.terms.push_back(
+        {{static_cast<double>(dice.bits(8)), 0, -2e-4}, {3, dice.normal() / 3}});
   }
   return {{{"ip.proto"}, {"ip.flags"}}, {"a", "b", "c"}, {}, polynomial};
 }
@@ -38,7 +39,9 @@ Model small_polynomial(Dice& dice) {
 bool differ_anywhere(const Model& model, const Pipeline& pipeline) {
   for (uint64_t i = 0; i < 2048; ++i) {
     const std::vector<uint64_t> keys = {i / 8, i % 8};
-    if (interpret(pipeline, keys).result != predict(model, std::vector<double>(keys.begin(), keys.end()))) return true;
+    if (interpret(pipeline, keys).result !=
+        predict(model, std::vector<double>(keys.begin(), keys.end())))
+      return true;
   }
   return false;
 }
@@ -50,7 +53,8 @@ void damage_one_entry(Dice& dice, Pipeline& pipeline) {
   const size_t index = dice.below(table.entries.size());
   Entry& entry = table.entries[index];
   const auto flip = [&](Bits& value, int bits) {
-    value ^= Bits(1) << (dice.one_in(2) ? dice.below(std::min(bits, 8)) : bits - 1 - dice.below(std::min(bits, 8)));
+    value ^= Bits(1) << (dice.one_in(2) ? dice.below(std::min(bits, 8))
+                                        : bits - 1 - dice.below(std::min(bits, 8)));
   };
   const size_t kind = table.keys.empty() ? 0 : dice.below(5);
   if (kind == 0) {
@@ -91,20 +95,25 @@ MapOptions any_match(Dice& dice) {
 
 TEST(Verify, ALoneTreeIsProvenJustWhenNoAnswerChanges) {
   size_t changed = 0;
-  for_each_seed(200, [&](Dice& dice) { changed += check_damage(dice, small_forest(dice, 1), any_match(dice), true); });
+  for_each_seed(200, [&](Dice& dice) {
+    changed += check_damage(dice, small_forest(dice, 1), any_match(dice), true);
+  });
   EXPECT_GT(changed, 60);
 }
 
 TEST(Verify, AChangedAnswerOfAForestIsShown) {
   size_t changed = 0;
-  for_each_seed(100, [&](Dice& dice) { changed += check_damage(dice, small_forest(dice, 4), any_match(dice), false); });
+  for_each_seed(100, [&](Dice& dice) {
+    changed += check_damage(dice, small_forest(dice, 4), any_match(dice), false);
+  });
   EXPECT_GT(changed, 15);
 }
 
 TEST(Verify, AChangedAnswerOfASumIsShown) {
   size_t changed = 0;
   for_each_seed(60, [&](Dice& dice) {
-    const MapOptions options{dice.pick(std::vector{Mapping::kPerFeature, Mapping::kPerClassFeature, Mapping::kPerClass})};
+    const MapOptions options{dice.pick(
+        std::vector{Mapping::kPerFeature, Mapping::kPerClassFeature, Mapping::kPerClass})};
     changed += check_damage(dice, small_polynomial(dice), options, false);
   });
   EXPECT_GT(changed, 15);
@@ -112,8 +121,9 @@ TEST(Verify, AChangedAnswerOfASumIsShown) {
 
 TEST(Verify, AnotherModelIsToldApartWhateverItsKind) {
   Dice dice(1);
-  const std::vector<Model> models = {small_forest(dice, 1), small_forest(dice, 1), small_forest(dice, 3),
-                                     small_forest(dice, 4), small_polynomial(dice), small_polynomial(dice)};
+  const std::vector<Model> models = {small_forest(dice, 1),  small_forest(dice, 1),
+                                     small_forest(dice, 3),  small_forest(dice, 4),
+                                     small_polynomial(dice), small_polynomial(dice)};
   for (const Model& compiled : models) {
     const Pipeline pipeline = map_model(compiled, {});
     for (const Model& given : models) {
@@ -125,7 +135,10 @@ TEST(Verify, AnotherModelIsToldApartWhateverItsKind) {
 }
 
 TEST(Verify, OneWrongKeyAmongFourBillionIsFound) {
-  Model model{{{"ip.src"}}, {"a", "b"}, {}, Forest{{{0, {3e9}}}, {{{{0, 1, 2}, {0}, {1}}, 0, 2, {1, 0, 0, 1}}}, {0, 0}}};
+  Model model{{{"ip.src"}},
+              {"a", "b"},
+              {},
+              Forest{{{0, {3e9}}}, {{{{0, 1, 2}, {0}, {1}}, 0, 2, {1, 0, 0, 1}}}, {0, 0}}};
   const Pipeline pipeline = map_model(model, {});
   std::get<Forest>(model.form).tests[0].cuts = {3e9 + 1};
   EXPECT_THAT(verify(model, pipeline).witness.value().values, testing::ElementsAre(3e9 + 1));
