@@ -151,7 +151,7 @@ class Search {
   size_t model_cost_ = 64;
   size_t tables_cost_ = 2 * size_of(pipeline_).entries + 1024;
   size_t effort_ = 0;
-  std::mt19937_64 random_{1};  // NOLINT(bugprone-random-generator-seed): the same witness each time
+  std::mt19937_64 random_{1};  // The same witness each time.
 };
 
 }  // namespace
