@@ -81,9 +81,8 @@ class Placer {
   void place(const Unit& unit) {
     if (room({}, unit) == 0) return report_too_wide(unit);
     size_t at = 0;
-    for (const auto* used : {&unit.uses.reads, &unit.uses.writes}) {
-      for (const VariableId id : *used) at = std::max(at, ready_[id]);
-    }
+    for (const VariableId id : unit.uses.reads) at = std::max(at, ready_[id]);
+    for (const VariableId id : unit.uses.writes) at = std::max(at, unit.commutes ? 0 : ready_[id]);
     for (size_t left = unit.slabs; left > 0; ++at) {
       if (at >= placement_.stages.size()) placement_.stages.resize(at + 1);
       Stage& stage = placement_.stages[at];
@@ -94,7 +93,7 @@ class Placer {
       for (size_t i = 0; i < kResourceCount; ++i)
         stage.used[i] += unit.per_stage[i] + slabs * unit.per_slab[i];
     }
-    for (const VariableId id : unit.uses.writes) ready_[id] = at;
+    for (const VariableId id : unit.uses.writes) ready_[id] = std::max(ready_[id], at);
   }
 
   void report_too_wide(const Unit& unit) {

@@ -15,6 +15,7 @@ struct Unit {
   std::string name;
   size_t step = 0;
   Uses uses;
+  bool commutes = false;  // It need not wait for others that add to the same variables.
   // A table too deep for one stage goes on in the next. It comes in `slabs`, each of which takes
   // `per_slab`; in each stage that holds any, it also takes `per_stage`.
   size_t slabs = 1;

@@ -21,6 +21,7 @@ parser ParsePacket(packet_in packet, out headers_t hdr, inout metadata_t meta,
 {states}}}
 
 {classify}
+@name("Ingress")
 {ingress}
 {deparser}
 // Egress passes frames on untouched.
@@ -30,8 +31,8 @@ parser ParseNothing(packet_in packet, out empty_t hdr, inout empty_t meta,
     state start {{ transition accept; }}
 }}
 
-control Egress(inout empty_t hdr, inout empty_t meta, in psa_egress_input_metadata_t istd,
-               inout psa_egress_output_metadata_t ostd) {{
+control SwitchEgress(inout empty_t hdr, inout empty_t meta, in psa_egress_input_metadata_t istd,
+                     inout psa_egress_output_metadata_t ostd) {{
     apply {{ }}
 }}
 
@@ -41,15 +42,16 @@ control EmitNothing(packet_out packet, out empty_t cloned, out empty_t recircula
     apply {{ }}
 }}
 
-IngressPipeline(ParsePacket(), Ingress(), EmitPacket()) ingress_pipeline;
-EgressPipeline(ParseNothing(), Egress(), EmitNothing()) egress_pipeline;
+IngressPipeline(ParsePacket(), SwitchIngress(), EmitPacket()) ingress_pipeline;
+EgressPipeline(ParseNothing(), SwitchEgress(), EmitNothing()) egress_pipeline;
 PSA_Switch(ingress_pipeline, PacketReplicationEngine(), egress_pipeline,
            BufferingQueueingEngine()) main;
 )";
 
 constexpr std::string_view kIngress =
-    R"(control Ingress(inout headers_t hdr, inout metadata_t meta, in psa_ingress_input_metadata_t istd,
-                inout psa_ingress_output_metadata_t ostd))";
+    R"(control SwitchIngress(inout headers_t hdr, inout metadata_t meta,
+                      in psa_ingress_input_metadata_t istd,
+                      inout psa_ingress_output_metadata_t ostd))";
 
 constexpr std::string_view kDeparser =
     R"(control EmitPacket(packet_out packet, out empty_t cloned, out empty_t resubmitted,

@@ -16,20 +16,20 @@ constexpr std::string_view kProgram = R"(#include <{architecture}.p4>
 struct empty_t {{ }}
 
 {classify}
-parser IngressParser(packet_in packet, out {in_headers} hdr, out {in_meta} meta,
-                     out ingress_intrinsic_metadata_t ig_intr_md) {{
+parser ParseAtIngress(packet_in packet, out {in_headers} hdr, out {in_meta} meta,
+                      out ingress_intrinsic_metadata_t ig_intr_md) {{
 {ingress_states}}}
 
 {ingress}
 {ingress_deparser}
-parser EgressParser(packet_in packet, out {eg_headers} hdr, out {eg_meta} meta,
-                    out egress_intrinsic_metadata_t eg_intr_md) {{
+parser ParseAtEgress(packet_in packet, out {eg_headers} hdr, out {eg_meta} meta,
+                     out egress_intrinsic_metadata_t eg_intr_md) {{
 {egress_states}}}
 
 {egress}
 {egress_deparser}
-Pipeline(IngressParser(), Ingress(), IngressDeparser(),
-         EgressParser(), Egress(), EgressDeparser()) pipe;
+Pipeline(ParseAtIngress(), Ingress(), EmitAtIngress(),
+         ParseAtEgress(), Egress(), EmitAtEgress()) pipe;
 Switch(pipe) main;
 )";
 
@@ -40,8 +40,8 @@ constexpr std::string_view kIngress = R"(control Ingress(inout {} hdr, inout {} 
                 inout ingress_intrinsic_metadata_for_tm_t ig_tm_md))";
 
 constexpr std::string_view kIngressDeparser =
-    R"(control IngressDeparser(packet_out packet, inout {} hdr, in {} meta,
-                        in ingress_intrinsic_metadata_for_deparser_t ig_dprsr_md))";
+    R"(control EmitAtIngress(packet_out packet, inout {} hdr, in {} meta,
+                      in ingress_intrinsic_metadata_for_deparser_t ig_dprsr_md))";
 
 constexpr std::string_view kEgress = R"(control Egress(inout {} hdr, inout {} meta,
                in egress_intrinsic_metadata_t eg_intr_md,
@@ -50,8 +50,8 @@ constexpr std::string_view kEgress = R"(control Egress(inout {} hdr, inout {} me
                inout egress_intrinsic_metadata_for_output_port_t eg_oport_md))";
 
 constexpr std::string_view kEgressDeparser =
-    R"(control EgressDeparser(packet_out packet, inout {} hdr, in {} meta,
-                       in egress_intrinsic_metadata_for_deparser_t eg_dprsr_md))";
+    R"(control EmitAtEgress(packet_out packet, inout {} hdr, in {} meta,
+                     in egress_intrinsic_metadata_for_deparser_t eg_dprsr_md))";
 
 constexpr std::string_view kIngressIntrinsics =
     "packet.extract(ig_intr_md);\npacket.advance(PORT_METADATA_SIZE);\n";

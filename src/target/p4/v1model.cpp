@@ -17,6 +17,7 @@ constexpr std::string_view kProgram = R"(#include <v1model.p4>
 {states}}}
 
 {classify}
+@name("Ingress")
 {ingress}
 {egress}
 control KeepChecksums(inout headers_t hdr, inout metadata_t meta) {{
@@ -24,7 +25,8 @@ control KeepChecksums(inout headers_t hdr, inout metadata_t meta) {{
 }}
 
 {deparser}
-V1Switch(ParsePacket(), KeepChecksums(), Ingress(), Egress(), KeepChecksums(), EmitPacket()) main;
+V1Switch(ParsePacket(), KeepChecksums(), SwitchIngress(), SwitchEgress(), KeepChecksums(),
+         EmitPacket()) main;
 )";
 
 constexpr std::string_view kStart = "state start { transition parse_ethernet; }\n";
@@ -86,8 +88,8 @@ std::string write_v1model(const ProgramParts& parts) {
       fmt::arg("start", indent(parts.has_passes() ? kStartWithCarry : kStart)),
       fmt::arg("states", indent(parts.parser.states)),
       fmt::arg("classify", parts.classify_control()),
-      fmt::arg("ingress", ingress_control.declare(head("Ingress"))),
-      fmt::arg("egress", ControlText{"", egress}.declare(head("Egress"))),
+      fmt::arg("ingress", ingress_control.declare(head("SwitchIngress"))),
+      fmt::arg("egress", ControlText{"", egress}.declare(head("SwitchEgress"))),
       fmt::arg("deparser", ControlText{"", parts.parser.deparser}.declare(
                                "control EmitPacket(packet_out packet, in headers_t hdr)")));
 }
