@@ -113,7 +113,8 @@ class Lister {
     // Where nothing is laid out in stages, they count only the levels that feed one another.
     if (device_.stages == kUnlimited && !table.effects.empty() && table.effects[0].op != Op::kSet) {
       unit.commutes = true;
-      std::erase_if(unit.uses.reads, [&](VariableId id) { return std::ranges::count(uses.writes, id) > 0; });
+      std::erase_if(unit.uses.reads,
+                    [&](VariableId id) { return std::ranges::count(uses.writes, id) > 0; });
     }
     for (const Effect& effect : table.effects) {
       unit.per_stage[kActionBytes] += container_bytes(pipeline_.variables[effect.variable].bits);

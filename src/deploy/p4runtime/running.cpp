@@ -43,7 +43,7 @@ pb::TableEntry read_start(Connection& connection) {
 }
 
 uint32_t policy_table_id(const Connection& connection) {
-  return table_id(connection, "Ingress.policy");
+  return table_id(connection, "SwitchIngress.policy");
 }
 
 std::vector<Count> read_counts(Connection& connection, size_t classes) {

@@ -54,7 +54,7 @@ bool rewrites_dscp(const Pipeline& pipeline, Architecture architecture) {
 P4Table policy_table(const Pipeline& pipeline, Architecture architecture) {
   P4Table table = port_policy_table(pipeline, architecture);
   if (architecture == Architecture::kSume) return table;
-  table.control = classifies_at_egress(pipeline, architecture) ? "Egress" : "Ingress";
+  table.control = classifies_at_egress(pipeline, architecture) ? "SwitchEgress" : "SwitchIngress";
   if (architecture != Architecture::kV1model) return table;
 
   const std::string queue = fmt::format("{}{}", kSetPort, kSetPriority);

@@ -12,7 +12,7 @@
 
 namespace offramp {
 
-inline constexpr char kClassCounter[] = "Ingress.class_counts";
+inline constexpr char kClassCounter[] = "SwitchIngress.class_counts";
 
 // The classes that the program has room for.
 size_t most_classes(const Pipeline& pipeline);

@@ -21,7 +21,6 @@ parser ParsePacket(packet_in packet, out headers_t hdr, inout metadata_t meta,
 {states}}}
 
 {classify}
-@name("Ingress")
 {ingress}
 {deparser}
 // Egress passes frames on untouched.

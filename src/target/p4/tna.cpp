@@ -28,26 +28,26 @@ parser ParseAtEgress(packet_in packet, out {eg_headers} hdr, out {eg_meta} meta,
 
 {egress}
 {egress_deparser}
-Pipeline(ParseAtIngress(), Ingress(), EmitAtIngress(),
-         ParseAtEgress(), Egress(), EmitAtEgress()) pipe;
+Pipeline(ParseAtIngress(), SwitchIngress(), EmitAtIngress(),
+         ParseAtEgress(), SwitchEgress(), EmitAtEgress()) pipe;
 Switch(pipe) main;
 )";
 
-constexpr std::string_view kIngress = R"(control Ingress(inout {} hdr, inout {} meta,
-                in ingress_intrinsic_metadata_t ig_intr_md,
-                in ingress_intrinsic_metadata_from_parser_t ig_prsr_md,
-                inout ingress_intrinsic_metadata_for_deparser_t ig_dprsr_md,
-                inout ingress_intrinsic_metadata_for_tm_t ig_tm_md))";
+constexpr std::string_view kIngress = R"(control SwitchIngress(inout {} hdr, inout {} meta,
+                      in ingress_intrinsic_metadata_t ig_intr_md,
+                      in ingress_intrinsic_metadata_from_parser_t ig_prsr_md,
+                      inout ingress_intrinsic_metadata_for_deparser_t ig_dprsr_md,
+                      inout ingress_intrinsic_metadata_for_tm_t ig_tm_md))";
 
 constexpr std::string_view kIngressDeparser =
     R"(control EmitAtIngress(packet_out packet, inout {} hdr, in {} meta,
                       in ingress_intrinsic_metadata_for_deparser_t ig_dprsr_md))";
 
-constexpr std::string_view kEgress = R"(control Egress(inout {} hdr, inout {} meta,
-               in egress_intrinsic_metadata_t eg_intr_md,
-               in egress_intrinsic_metadata_from_parser_t eg_prsr_md,
-               inout egress_intrinsic_metadata_for_deparser_t eg_dprsr_md,
-               inout egress_intrinsic_metadata_for_output_port_t eg_oport_md))";
+constexpr std::string_view kEgress = R"(control SwitchEgress(inout {} hdr, inout {} meta,
+                     in egress_intrinsic_metadata_t eg_intr_md,
+                     in egress_intrinsic_metadata_from_parser_t eg_prsr_md,
+                     inout egress_intrinsic_metadata_for_deparser_t eg_dprsr_md,
+                     inout egress_intrinsic_metadata_for_output_port_t eg_oport_md))";
 
 constexpr std::string_view kEgressDeparser =
     R"(control EmitAtEgress(packet_out packet, inout {} hdr, in {} meta,

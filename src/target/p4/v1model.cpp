@@ -17,7 +17,6 @@ constexpr std::string_view kProgram = R"(#include <v1model.p4>
 {states}}}
 
 {classify}
-@name("Ingress")
 {ingress}
 {egress}
 control KeepChecksums(inout headers_t hdr, inout metadata_t meta) {{
