@@ -13,6 +13,8 @@ namespace {
 
 constexpr size_t kLargestList = size_t{16} << 20;
 
+constexpr size_t kMostRivals = 100;
+
 struct Line {
   size_t number = 0;
   Record cells;
@@ -84,11 +86,13 @@ void enter(const Path& path, const Line& line, size_t key_column, size_t class_c
   if (label.empty()) {
     throw Error("{}: line {} has no class; fill it in or delete the line", path, line.number);
   }
-  Listed& listed = list.try_emplace(key, Listed{.label = label}).first->second;
-  if (listed.label == label) return;
+  Listed& listed = list[key];
+  if (listed.labels.size() == kMostRivals || std::ranges::count(listed.labels, label) > 0) return;
+  listed.labels.push_back(label);
+  if (listed.labels.size() == 1) return;
   listed.conflict =
       fmt::format("{}: line {} makes {} {}, but an earlier line makes it {}; keep one", path,
-                  line.number, line.cell(key_column), label, listed.label);
+                  line.number, line.cell(key_column), label, listed.labels[0]);
 }
 
 }  // namespace

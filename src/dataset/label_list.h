@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "packet/packet.h"
 #include "support/files.h"
@@ -13,8 +14,8 @@
 namespace offramp {
 
 struct Listed {
-  std::string label;
-  // If two lines disagree, the message to give once it turns out to matter.
+  std::vector<std::string> labels;
+  // If there are several, the message to give once it turns out to matter.
   std::string conflict;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <unordered_map>
 
 #include "dataset/collector.h"
@@ -16,9 +17,12 @@ namespace {
 
 constexpr size_t kBatchRows = 512;
 
-const std::string& undisputed(const Listed& listed) {
-  if (!listed.conflict.empty()) throw Error("{}", listed.conflict);
-  return listed.label;
+// Devices behind one hub share its address. The capture's folder may then tell which is meant.
+std::string label_in(const Path& capture, const Listed& listed) {
+  if (listed.labels.size() == 1) return listed.labels[0];
+  std::string folder = label_of(capture / "..");
+  if (std::ranges::count(listed.labels, folder) == 0) throw Error("{}", listed.conflict);
+  return folder;
 }
 
 class CaptureLoader {
@@ -36,7 +40,7 @@ class CaptureLoader {
     collector_.start_file(source.name());
     std::vector<const Field*> fields = fields_of(features, source.name());
     FieldReader reader(std::move(source), std::move(fields));
-    if (!list_.by_address.empty()) return read_by_address(reader);
+    if (!list_.by_address.empty()) return read_by_address(reader, input.path);
 
     const uint32_t class_number = collector_.class_of(label_for(input));
     while (reader.read(batch_)) {
@@ -63,27 +67,28 @@ class CaptureLoader {
     }
     for (const Path& name : {input.path, input.path.stem(), input.class_folder}) {
       const auto found = name.empty() ? list_.by_name.end() : list_.by_name.find(label_of(name));
-      if (found != list_.by_name.end()) return undisputed(found->second);
+      if (found != list_.by_name.end()) return label_in(input.path, found->second);
     }
     throw Error("{}: lists no MAC address, nor the name of {} or of its folder", selection_.labels,
                 input.path);
   }
 
-  std::optional<uint32_t> class_at(std::optional<MacAddress> address) {
+  std::optional<uint32_t> class_at(std::optional<MacAddress> address, const Path& capture) {
     if (!address) return std::nullopt;
     if (const auto met = met_.find(*address); met != met_.end()) return met->second;
     const auto listed = list_.by_address.find(*address);
     if (listed == list_.by_address.end()) return std::nullopt;
-    return met_[*address] = collector_.class_of(undisputed(listed->second));
+    return met_[*address] = collector_.class_of(label_in(capture, listed->second));
   }
 
   // A packet belongs to its sender, or else to its receiver.
-  void read_by_address(FieldReader& reader) {
+  void read_by_address(FieldReader& reader, const Path& capture) {
+    met_.clear();
     for (std::span<const Packet> packets; !(packets = reader.read_with_packets(batch_)).empty();) {
       for (size_t row = 0; row < packets.size(); ++row) {
         const MacAddresses addresses = mac_addresses(packets[row]);
-        std::optional<uint32_t> class_number = class_at(addresses.source);
-        if (!class_number) class_number = class_at(addresses.destination);
+        std::optional<uint32_t> class_number = class_at(addresses.source, capture);
+        if (!class_number) class_number = class_at(addresses.destination, capture);
         if (class_number) {
           collector_.add(batch_, row, *class_number);
         } else {
@@ -109,13 +114,10 @@ class CaptureLoader {
       notice(fmt::format("{} packets are neither from nor to an address in {}, and are left out",
                          unlisted_, selection_.labels));
     }
-    std::vector<std::string> empty;
-    for (const auto& [address, listed] : list_.by_address) {
-      if (std::ranges::count(data.labels, listed.label) + std::ranges::count(empty, listed.label) ==
-          0) {
-        empty.push_back(listed.label);
-      }
-    }
+    std::set<std::string> empty;
+    for (const auto& [address, listed] : list_.by_address)
+      empty.insert(listed.labels.begin(), listed.labels.end());
+    for (const std::string& label : data.labels) empty.erase(label);
     if (empty.empty()) return;
     notice(fmt::format("{}: these classes have no packets, and are left out: {}", selection_.labels,
                        fmt::join(empty, ", ")));

@@ -17,6 +17,7 @@ namespace {
 
 constexpr size_t kMostLeaves = 8192;  // In all of a model's trees.
 constexpr size_t kMostBoostedTrees = 64;
+constexpr size_t kMostListed = 8;
 constexpr std::optional<size_t> kThresholds[] = {std::nullopt, 256, 64};
 constexpr size_t kForestSizes[] = {3, 6, 12};
 constexpr size_t kBoostRounds[] = {4, 8, 16, 32};
@@ -88,6 +89,12 @@ struct Outcome {
 // Goes up through a recipe's sizes until one no longer fits.
 Outcome climb(const Ground& ground, Recipe recipe, const Device& device, double to_beat) {
   Outcome outcome;
+  if (recipe.trees > 1) {
+    // With many classes a device may have no room for the sums, however small the trees.
+    const Recipe stumps{recipe.kind, {.depth = 1}, recipe.trees};
+    Footprint least = footprint_of(learn(ground.data, stumps, ground.learn_from), device);
+    if (!least.fits()) return {1, {{stumps, ground.columns, 0, std::move(least)}}};
+  }
   const auto fits_or_loses = [&](const Model& model) {
     ++outcome.tried;
     const double score = accuracy(confusion_of(model, ground.data, ground.judge_on));
@@ -150,7 +157,7 @@ std::vector<Trial> worth_having(std::span<const Trial> trials) {
     const bool is_cheaper = trial.footprint.stages < last.footprint.stages ||
                             (trial.footprint.stages == last.footprint.stages &&
                              2 * trial.footprint.entries <= last.footprint.entries);
-    if (is_cheaper) list.push_back(trial);
+    if (is_cheaper && list.size() < kMostListed) list.push_back(trial);
   }
   std::ranges::reverse(list);
   return list;

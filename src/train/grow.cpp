@@ -195,7 +195,7 @@ GrownTree grow_tree(const Dataset& data, const SortedColumns& columns, const Wei
 
 std::vector<GrownTree> grow_forest(const Dataset& data, const SortedColumns& columns,
                                    const Weights& weights, TreeSize size, size_t trees) {
-  const auto features_tried = static_cast<size_t>(std::sqrt(columns.size()));
+  const auto features_tried = static_cast<size_t>(std::ceil(std::sqrt(columns.size())));
   std::vector<GrownTree> forest(trees);
   std::atomic<size_t> done = 0;
   parallel_for(trees, [&](size_t index) {

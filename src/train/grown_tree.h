@@ -14,7 +14,7 @@
 namespace offramp {
 
 struct TreeSize {
-  size_t depth = std::numeric_limits<uint32_t>::max();
+  size_t depth = 500;  // Well within what a model file may have.
   size_t leaves = std::numeric_limits<uint32_t>::max();
 };
 

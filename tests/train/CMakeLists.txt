@@ -1,2 +1,2 @@
-offramp_tests(offramp_train_learners)
+offramp_tests(offramp_train_learners nlohmann_json::nlohmann_json)
 add_dependencies(train_tests offramp offramp-train)

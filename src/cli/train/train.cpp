@@ -17,7 +17,6 @@
 namespace offramp {
 namespace {
 
-constexpr size_t kMostDepth = 1000;
 constexpr size_t kMostTrees = 10000;
 constexpr const char* kReportDevice = "tofino";  // Unless --fit names another.
 
@@ -58,7 +57,7 @@ void check_output(const Path& output, const Options& options) {
 }
 
 void check(const Options& options) {
-  check_range("--depth", options.depth, 1, kMostDepth);
+  check_range("--depth", options.depth, 1, TreeSize().depth);
   check_range("--trees", options.trees, 1, kMostTrees);
   check_range("--clusters", options.clusters, 2, Collector::kMostClasses);
   if (options.clusters && !options.model.empty() && options.model != "kmeans") {
