@@ -1,0 +1,282 @@
+#include "scan/prove/machine/machine.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace offramp::proof {
+namespace {
+
+constexpr uint64_t kMostMemory = 64 << 20;
+constexpr size_t kMostRegisters = 1 << 20;
+constexpr unsigned kDeepestCall = 100;
+// Enough to fill sixteen tables bit by bit, or one of 65,536 entries a byte at a time.
+constexpr uint64_t kStartUpFuel = 8'000'000;
+constexpr size_t kMostStartUpCalls = 8;
+// Copying or clearing this many bytes costs as much as one instruction.
+constexpr uint64_t kBytesPerInstruction = 32;
+
+template <typename Number>
+Word load_as(const uint8_t* bytes) {
+  Number number;
+  std::memcpy(&number, bytes, sizeof number);
+  return number;
+}
+
+Word load(const uint8_t* bytes, unsigned size) {
+  if (size == 1) return *bytes;
+  if (size == 4) return load_as<uint32_t>(bytes);
+  if (size == 8) return load_as<uint64_t>(bytes);
+  Word value = 0;
+  std::memcpy(&value, bytes, size);
+  return value;
+}
+
+}  // namespace
+
+void Machine::start_up(const Function& function) {
+  for (const uint64_t variable : program_.reach(function).variables) {
+    try {
+      if (!fillings_.contains(variable)) fill_at_start_up(variable);
+    } catch (const Trap&) {
+      continue;  // The variable cannot be loaded, which matters only to a run that uses it.
+    }
+  }
+}
+
+void Machine::fill_at_start_up(uint64_t variable) {
+  fillings_[variable] = 0;
+  const Variable& first = program_.variable(variable);
+  // A table that is filled at start-up begins as zeros, but for a flag or its first entry.
+  const size_t set = first.image.size() - std::ranges::count(first.image, 0);
+  if (first.constant || first.image.size() < 8 || set > 8) return;
+
+  std::vector<CallSite> calls = program_.initialisers_of(variable);
+  calls.resize(std::min(calls.size(), kMostStartUpCalls));
+  const uint64_t deadline = spent_ + kStartUpFuel;
+  for (const CallSite& site : calls) {
+    if (spent_ >= deadline) break;
+    const Bytes before = object(address_of(variable)).bytes;
+    std::vector<Word> arguments;
+    for (const auto& argument : site.arguments) arguments.push_back(*argument);
+    try {
+      call(*site.callee, arguments, deadline - spent_);
+    } catch (const Trap&) {  // NOLINT(bugprone-empty-catch): what it did until then stands
+    }
+    const Bytes& after = object(address_of(variable)).bytes;
+    const auto kept = [](uint8_t old, uint8_t now) { return old == 0 || old == now; };
+    if (before == after) continue;
+    if (fillings_[variable] == 0 || !std::ranges::equal(before, after, kept)) ++fillings_[variable];
+  }
+}
+
+bool Machine::is_settled(uint64_t number) {
+  if (number >= kFirstHeapObject || program_.variable(number).constant) return true;
+  const auto has_run = [&](const Function* writer) { return spent_in_.contains(writer->object); };
+  const auto fillings = fillings_.find(number);
+  return (fillings == fillings_.end() || fillings->second <= 1) &&
+         std::ranges::all_of(program_.writers_of(number), has_run);
+}
+
+Object& Machine::load_variable(uint64_t number) {
+  const Variable& variable = program_.variable(number);
+  if (variables_.size() <= number) variables_.resize(number + 1);
+  create(variables_, number, variable.image.size());
+  variables_[number].bytes = variable.image;
+  variables_[number].writable = !variable.constant;
+  return variables_[number];
+}
+
+Object& Machine::object(uint64_t address) {
+  const uint64_t number = object_of(address);
+  if (number < kFirstHeapObject) {
+    const bool loaded = number < variables_.size() && variables_[number].live;
+    return loaded ? variables_[number] : load_variable(number);
+  }
+  const bool on_stack = number >= kFirstStackObject;
+  std::vector<Object>& region = on_stack ? stack_ : heap_;
+  const uint64_t slot = number - (on_stack ? kFirstStackObject : kFirstHeapObject);
+  if (slot >= region.size() || !region[slot].live) throw Trap{"follows a null or wild pointer"};
+  return region[slot];
+}
+
+uint8_t* Machine::access(uint64_t address, uint64_t size, Touch touch) {
+  Object& target = object(address);
+  const uint64_t offset = offset_of(address);
+  if (size > target.bytes.size() || offset > target.bytes.size() - size) {
+    throw Trap{"goes past the end of a buffer"};
+  }
+  if (touch == kWritten) {
+    if (!target.writable) throw Trap{"writes to a constant"};
+    if (object_of(address) < kFirstHeapObject) ++variable_writes_;
+  }
+  if (!target.touches.empty()) {
+    for (uint8_t& mark : std::span(target.touches).subspan(offset, size)) {
+      if ((mark & kWritten) == 0) mark |= touch;
+    }
+    if (touch == kWritten && size > 0) target.touches[offset] |= kFirstOfWrite;
+  }
+  return target.bytes.data() + offset;
+}
+
+std::span<const uint8_t> Machine::read(uint64_t address, uint64_t size) {
+  return {access(address, size, kRead), size};
+}
+
+std::span<uint8_t> Machine::write(uint64_t address, uint64_t size) {
+  return {access(address, size, kWritten), size};
+}
+
+uint64_t Machine::create(std::vector<Object>& region, size_t slot, Word size) {
+  if (size > kLargestObject || memory_ + size > kMostMemory) throw Trap{"needs too much memory"};
+  memory_ += size;
+  spent_ += size / kBytesPerInstruction / 8;
+  if (slot == region.size()) region.emplace_back();
+  region[slot] = {.bytes = Bytes(size), .live = true};
+  return slot;
+}
+
+uint64_t Machine::create_on_heap(Word size) {
+  const size_t slot = free_slots_.empty() ? heap_.size() : *free_slots_.begin();
+  if (kFirstHeapObject + slot == kFirstStackObject) throw Trap{"needs too much memory"};
+  create(heap_, slot, size);
+  free_slots_.erase(slot);
+  return address_of(kFirstHeapObject + slot);
+}
+
+uint64_t Machine::allocate(Bytes bytes) {
+  const uint64_t address = create_on_heap(0);
+  memory_ += bytes.size();
+  object(address).touches.resize(bytes.size());
+  object(address).bytes = std::move(bytes);
+  return address;
+}
+
+Object Machine::release(uint64_t address) {
+  const uint64_t slot = object_of(address) - kFirstHeapObject;
+  if (slot >= heap_.size() || !heap_[slot].live) return {};
+  memory_ -= heap_[slot].bytes.size();
+  free_slots_.insert(slot);
+  return std::exchange(heap_[slot], {});
+}
+
+void Machine::unwind_stack(size_t size) {
+  for (; stack_.size() > size; stack_.pop_back()) memory_ -= stack_.back().bytes.size();
+}
+
+void Machine::spend(uint64_t instructions) {
+  spent_ += instructions;
+  if (spent_ > deadline_) throw Trap{"runs too long"};
+}
+
+Word Machine::call(const Function& function, std::span<const Word> arguments, uint64_t fuel) {
+  deadline_ = spent_ + fuel;
+  unwind_stack(0);
+  if (arguments.size() < program_.code(function).parameters) throw Trap{"takes unusual arguments"};
+  if (registers_.size() < arguments.size()) registers_.resize(arguments.size());
+  std::ranges::copy(arguments, registers_.begin());
+  const Call& results = execute(function, 0, 0);
+  return results.arguments.empty() ? 0 : registers_[results.arguments[0]];
+}
+
+void Machine::execute_call(const Call& call, uint64_t target, size_t frame, size_t next,
+                           unsigned depth) {
+  const Function& callee = program_.function(object_of(target));
+  if (call.arguments.size() < program_.code(callee).parameters) throw Trap{"crashes"};
+  registers_.resize(std::max(registers_.size(), next + call.arguments.size()));
+  for (size_t i = 0; i < call.arguments.size(); ++i) {
+    registers_[next + i] = registers_[frame + call.arguments[i]];
+  }
+  const Call& returned = execute(callee, next, depth + 1);
+  if (returned.arguments.size() < call.results.size()) throw Trap{"crashes"};
+  for (size_t i = 0; i < call.results.size(); ++i) {
+    registers_[frame + call.results[i]] = registers_[next + returned.arguments[i]];
+  }
+}
+
+void Machine::execute_on_memory(const Instruction& instruction, Word* registers) {
+  const Word a = registers[instruction.a];
+  const auto b = static_cast<uint64_t>(registers[instruction.b]);
+  const auto size = static_cast<uint64_t>(registers[instruction.c]);
+  switch (instruction.op) {
+    case Op::kCopy:
+    case Op::kFill:
+      if (size == 0) break;
+      if (instruction.op == Op::kFill) {
+        std::memset(access(a, size, kWritten), static_cast<uint8_t>(b), size);
+      } else {
+        const uint8_t* source = access(b, size, kRead);
+        std::memmove(access(a, size, kWritten), source, size);
+      }
+      spend(size / kBytesPerInstruction);
+      break;
+    case Op::kReserve:
+      if (kFirstStackObject + stack_.size() == kObjectLimit) throw Trap{"needs too much memory"};
+      registers[instruction.result] =
+          address_of(kFirstStackObject + create(stack_, stack_.size(), a));
+      break;
+    case Op::kAllocate:
+      registers[instruction.result] = create_on_heap(a);
+      break;
+    default:
+      release(a);
+  }
+}
+
+const Call& Machine::execute(const Function& function, size_t frame, unsigned depth) {
+  const Code& code = program_.code(function);
+  const size_t next_frame = frame + code.registers + 1;
+  if (depth > kDeepestCall || next_frame > kMostRegisters) throw Trap{"recurses too deeply"};
+  if (registers_.size() < next_frame) registers_.resize(next_frame);
+  Word* r = registers_.data() + frame;
+  for (const auto& [index, value] : code.constants) r[index] = value;
+
+  const size_t stack_size = stack_.size();
+  const uint64_t spent_before = spent_;
+  uint64_t& spent_here = spent_in_[function.object];
+  spend(code.constants.size() / 4 + 1);
+
+  // Fuel is charged at each jump, for the instructions since the last one.
+  const Instruction* const first = code.instructions.data();
+  const Instruction* charged = first;
+  for (const Instruction* next = first;;) {
+    const Instruction& in = *next++;
+    if (is_arithmetic(in.op)) {
+      r[in.result] = compute(in, r[in.a], r[in.b]);
+      continue;
+    }
+    switch (in.op) {
+      case Op::kSelect:
+        r[in.result] = r[r[in.a] != 0 ? in.b : in.c];
+        break;
+      case Op::kLoad:
+        r[in.result] = load(access(r[in.a], in.width / 8, kRead), in.width / 8);
+        break;
+      case Op::kStore:
+        std::memcpy(access(r[in.a], in.width / 8, kWritten), &r[in.b], in.width / 8);
+        break;
+      case Op::kJump:
+      case Op::kBranch:
+        spend(next - charged);
+        charged = next = first + (in.op == Op::kJump || r[in.a] != 0 ? in.b : in.c);
+        break;
+      case Op::kCall:
+        execute_call(code.calls[in.b], r[in.a], frame, next_frame, depth);
+        r = registers_.data() + frame;
+        break;
+      case Op::kReturn:
+        spend(next - charged);
+        unwind_stack(stack_size);
+        spent_here += spent_ - spent_before;
+        return code.calls[in.b];
+      case Op::kIdentify:
+        identified_processor_ = true;
+        break;
+      case Op::kTrap:
+        throw Trap{code.reasons[in.b]};
+      default:
+        execute_on_memory(in, r);
+    }
+  }
+}
+
+}  // namespace offramp::proof

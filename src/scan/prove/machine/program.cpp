@@ -1,0 +1,253 @@
+#include "scan/prove/machine/program.h"
+
+#include <fmt/core.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Operator.h>
+
+#include <deque>
+#include <map>
+
+#include "scan/prove/machine/lower.h"
+
+namespace offramp::proof {
+namespace {
+
+using llvm::dyn_cast;
+using llvm::isa;
+
+Type type_of(const llvm::Type* type) {
+  if (type->isVoidTy()) return {};
+  if (type->isPointerTy()) return {Type::kPointer, 64};
+  if (!type->isIntegerTy() || type->getIntegerBitWidth() > 64) return {Type::kOther};
+  return {Type::kInteger, type->getIntegerBitWidth()};
+}
+
+// The uses of an address by instructions, through any arithmetic on it.
+std::vector<const llvm::Use*> uses_of(const llvm::Value& address) {
+  std::vector<const llvm::Use*> found;
+  llvm::SetVector<const llvm::Value*> addresses;
+  addresses.insert(&address);
+  for (size_t i = 0; i < addresses.size(); ++i) {
+    for (const llvm::Use& use : addresses[i]->uses()) {
+      const llvm::User* user = use.getUser();
+      if (isa<llvm::GEPOperator, llvm::PHINode, llvm::SelectInst>(user)) addresses.insert(user);
+      if (isa<llvm::Instruction>(user)) found.push_back(&use);
+    }
+  }
+  return found;
+}
+
+const llvm::Function& owner(const llvm::Use& use) {
+  return *llvm::cast<llvm::Instruction>(use.getUser())->getFunction();
+}
+
+bool writes(const llvm::Use& use) {
+  if (isa<llvm::StoreInst>(use.getUser())) return use.getOperandNo() == 1;
+  const auto* call = dyn_cast<llvm::CallBase>(use.getUser());
+  return call != nullptr && use.getOperandNo() == 0 && call->getCalledFunction() != nullptr &&
+         call->getCalledFunction()->getName().starts_with("llvm.mem");
+}
+
+}  // namespace
+
+// Numbers the functions and variables of the files that have been read.
+class Program::Modules {
+ public:
+  struct Object {
+    const llvm::GlobalValue* global = nullptr;
+    std::optional<Function> function;
+    std::optional<Code> code;
+    std::optional<Variable> variable;
+    std::vector<uint64_t> mentions;  // The objects whose addresses its code or content holds.
+  };
+
+  explicit Modules(const Project& project) : project_(project), objects_(1) {}
+
+  const llvm::Module& module(size_t unit) {
+    std::unique_ptr<llvm::Module>& module = modules_[unit];
+    if (!module) {
+      module = project_.load(unit, context_);
+      units_[module.get()] = unit;
+    }
+    return *module;
+  }
+
+  uint64_t number(const llvm::GlobalValue& mentioned) {
+    if (const auto known = numbers_.find(&mentioned); known != numbers_.end()) return known->second;
+    const llvm::GlobalValue& global = definition(mentioned);
+    if (!numbers_.contains(&global)) {
+      if (objects_.size() == kFirstHeapObject) throw Trap{"reaches too many functions"};
+      numbers_[&global] = objects_.size();
+      objects_.push_back({&global});
+    }
+    const uint64_t found = numbers_[&global];
+    return numbers_[&mentioned] = found;
+  }
+
+  Object& object(uint64_t number) {
+    if (number == 0 || number >= objects_.size()) throw Trap{"follows a null or wild pointer"};
+    return objects_[number];
+  }
+
+  size_t unit_of(const llvm::GlobalValue& global) const { return units_.at(global.getParent()); }
+
+  Linker linker(std::vector<uint64_t>& mentions) {
+    return [this, &mentions](const llvm::GlobalValue& global) {
+      return address_of(mentions.emplace_back(number(global)));
+    };
+  }
+
+  std::vector<std::optional<Word>> constant_arguments(const llvm::CallBase& call) {
+    std::vector<std::optional<Word>> arguments;
+    std::vector<uint64_t> mentions;
+    for (const llvm::Value* argument : call.args()) {
+      arguments.emplace_back();
+      if (!isa<llvm::ConstantInt, llvm::ConstantPointerNull, llvm::GlobalValue>(argument)) continue;
+      const auto& constant = *llvm::cast<llvm::Constant>(argument);
+      arguments.back() = value_of(constant, call.getDataLayout(), linker(mentions));
+    }
+    return arguments;
+  }
+
+ private:
+  const llvm::GlobalValue& definition(const llvm::GlobalValue& mentioned) {
+    const llvm::GlobalValue* global = &mentioned;
+    if (global->isDeclaration()) {
+      if (const auto symbol = project_.resolve(unit_of(*global), global->getName().str())) {
+        const llvm::GlobalValue* found = module(symbol->unit).getNamedValue(symbol->name);
+        if (found != nullptr) global = found;
+      }
+    }
+    if (const auto* alias = dyn_cast<llvm::GlobalAlias>(global)) {
+      if (const auto* target = dyn_cast<llvm::GlobalObject>(alias->getAliasee())) return *target;
+    }
+    return *global;
+  }
+
+  const Project& project_;
+  llvm::LLVMContext context_;
+  std::map<size_t, std::unique_ptr<llvm::Module>> modules_;
+  std::map<const llvm::Module*, size_t> units_;
+  llvm::DenseMap<const llvm::GlobalValue*, uint64_t> numbers_;
+  std::deque<Object> objects_;
+};
+
+Program::Program(const Project& project) : modules_(std::make_unique<Modules>(project)) {}
+Program::~Program() = default;
+
+const Function* Program::find(const Symbol& symbol) {
+  const llvm::Function* found = modules_->module(symbol.unit).getFunction(symbol.name);
+  if (found == nullptr || found->isDeclaration()) return nullptr;
+  return &function(modules_->number(*found));
+}
+
+std::vector<const Function*> Program::functions_in(size_t unit) {
+  std::vector<const Function*> found;
+  for (const llvm::Function& one : modules_->module(unit)) {
+    if (!one.isDeclaration()) found.push_back(&function(modules_->number(one)));
+  }
+  return found;
+}
+
+const Function& Program::function(uint64_t object) {
+  Modules::Object& entry = modules_->object(object);
+  if (!entry.function) {
+    const auto* source = dyn_cast<llvm::Function>(entry.global);
+    if (source == nullptr) throw Trap{"calls what is not a function"};
+    entry.function = {object, {modules_->unit_of(*source), source->getName().str()}};
+    entry.function->result = type_of(source->getReturnType());
+    for (const llvm::Argument& argument : source->args()) {
+      entry.function->parameters.push_back(type_of(argument.getType()));
+    }
+  }
+  return *entry.function;
+}
+
+const Variable& Program::variable(uint64_t object) {
+  Modules::Object& entry = modules_->object(object);
+  if (!entry.variable) {
+    const auto* source = dyn_cast<llvm::GlobalVariable>(entry.global);
+    const std::string name = entry.global->getName().str();
+    if (source == nullptr || !source->hasInitializer()) {
+      throw Trap{fmt::format("uses {}, which the scanned files do not define", name)};
+    }
+    const Linker link = modules_->linker(entry.mentions);
+    entry.variable = {name, image_of(*source->getInitializer(), source->getDataLayout(), link),
+                      source->isConstant()};
+  }
+  return *entry.variable;
+}
+
+const Code& Program::code(const Function& function) {
+  Modules::Object& entry = modules_->object(function.object);
+  if (!entry.code) {
+    entry.code = lower(*llvm::cast<llvm::Function>(entry.global), modules_->linker(entry.mentions));
+  }
+  return *entry.code;
+}
+
+Reach Program::reach(const Function& root) {
+  constexpr size_t kMostFunctions = 24;
+  Reach reach;
+  llvm::SetVector<uint64_t> objects;
+  objects.insert(root.object);
+  for (size_t i = 0; i < objects.size(); ++i) {
+    const Modules::Object& entry = modules_->object(objects[i]);
+    if (entry.global->isDeclaration()) continue;
+    if (isa<llvm::GlobalVariable>(entry.global)) {
+      reach.variables.push_back(objects[i]);
+    } else if (isa<llvm::Function>(entry.global) && reach.functions.size() < kMostFunctions) {
+      code(*reach.functions.emplace_back(&function(objects[i])));
+      objects.insert_range(entry.mentions);
+    }
+  }
+  return reach;
+}
+
+std::vector<CallSite> Program::calls_of(const Function& function) {
+  std::vector<CallSite> calls;
+  for (const llvm::Use& use : modules_->object(function.object).global->uses()) {
+    const auto* call = dyn_cast<llvm::CallBase>(use.getUser());
+    if (call != nullptr && call->isCallee(&use) && call->arg_size() == function.parameters.size()) {
+      calls.push_back({&function, modules_->constant_arguments(*call)});
+    }
+  }
+  return calls;
+}
+
+std::vector<CallSite> Program::initialisers_of(uint64_t variable) {
+  std::vector<CallSite> calls;
+  llvm::SetVector<const Function*> users;
+  for (const llvm::Use* use : uses_of(*modules_->object(variable).global)) {
+    const auto* call = dyn_cast<llvm::CallBase>(use->getUser());
+    const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+    if (callee != nullptr && !callee->isIntrinsic()) {
+      calls.push_back({&function(modules_->number(*callee)), modules_->constant_arguments(*call)});
+    }
+    if (!isa<llvm::LoadInst, llvm::GEPOperator>(use->getUser())) {
+      users.insert(&function(modules_->number(owner(*use))));
+    }
+  }
+  for (const Function* user : users) {
+    if (user->parameters.empty() || user->symbol.name == "main") {
+      calls.push_back({user, std::vector<std::optional<Word>>(user->parameters.size(), 0)});
+    } else {
+      llvm::append_range(calls, calls_of(*user));
+    }
+  }
+  std::erase_if(
+      calls, [](const CallSite& call) { return llvm::is_contained(call.arguments, std::nullopt); });
+  return calls;
+}
+
+std::vector<const Function*> Program::writers_of(uint64_t variable) {
+  std::vector<const Function*> writers;
+  for (const llvm::Use* use : uses_of(*modules_->object(variable).global)) {
+    if (writes(*use)) writers.push_back(&function(modules_->number(owner(*use))));
+  }
+  return writers;
+}
+
+}  // namespace offramp::proof

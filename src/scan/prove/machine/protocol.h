@@ -1,0 +1,152 @@
+// How to call a scanned function so that it computes something: which calls, in which order, with
+// what in each argument, and where the answer is afterwards. A digest might be
+//
+//   init(context); update(context, data, length); final(output, context); 32 bytes at output
+
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "scan/prove/machine/machine.h"
+
+namespace offramp::proof {
+
+enum class Use {
+  // Inputs. A pointer gets their address, and an integer gets their bytes.
+  kData,
+  kKey,
+  kIv,
+  kSeed,      // A running value, or the state of a digest.
+  kSchedule,  // An AES key, expanded as the standard does it.
+  kExponent,
+  kModulus,
+
+  kLength,     // Of the data, in units of `value` bits.
+  kKeyLength,  // Likewise.
+  kDataSize,   // The address of the data's length.
+  kEnd,        // The address just past the data.
+  kSlice,      // The address of the data's address and length, as of a std::string.
+  kRange,      // The address of the data's address and end, as of a std::vector.
+  kContext,    // One block of memory that all steps share; it begins as zeros.
+  kOutput,
+  kOutputSize,  // The address of the output's capacity.
+  kCapacity,    // Of the output.
+  kReturned,    // What the step before returned.
+  kConstant,    // `value`.
+  kScratch,     // Random bytes, to see what the function makes of them.
+};
+
+struct Argument {
+  Use use = Use::kConstant;
+  uint64_t value = 0;
+  size_t word = 1;  // The function takes its bytes as big-endian words of this size.
+
+  bool operator==(const Argument&) const = default;
+};
+
+struct Step {
+  const Function* function = nullptr;
+  std::vector<Argument> arguments;
+
+  // The position of the first argument of that use.
+  std::optional<size_t> find(Use use) const;
+};
+
+// Some bytes of an argument, or of the value that the last step returns.
+struct Place {
+  Use use = Use::kReturned;
+  size_t offset = 0;
+  size_t size = 0;  // 0 for as many as the data has.
+  size_t word = 1;
+};
+
+struct Protocol {
+  std::vector<Step> steps;
+  size_t main = 0;  // The step that takes the data.
+  // Inputs that go into the context before the main step. `use` says which, `offset` where.
+  std::vector<Place> planted;
+  Place result;
+
+  const Step& main_step() const { return steps[main]; }
+};
+
+constexpr size_t kContextSize = 20 << 10;
+constexpr size_t kScratchSize = 1 << 10;
+
+struct Inputs {
+  Bytes data;
+  Bytes key;
+  Bytes iv;
+  Bytes seed;
+  Bytes schedule;
+  Bytes exponent;
+  Bytes modulus;
+  size_t skew = 0;    // How far the data lies from an aligned address.
+  uint64_t salt = 0;  // Chooses the bytes of scratch arguments.
+};
+
+// An argument's memory, or the bytes of an integer argument.
+struct Buffer {
+  Bytes before;
+  Bytes after;
+  Bytes touches;
+
+  // One past the last byte that was touched in that way.
+  size_t extent(Touch touch) const;
+  size_t count(Touch touch) const;
+};
+
+struct Outcome {
+  std::vector<std::vector<Buffer>> arguments;  // By step and position.
+  Buffer context;
+  Buffer returned;
+
+  // The last buffer of that use.
+  const Buffer& buffer(const Protocol& protocol, Use use) const;
+};
+
+// Runs protocols for one candidate, until its budget of instructions is gone.
+class Runner {
+ public:
+  explicit Runner(Program& program) : machine_(program) {}
+
+  // Allows `total` more instructions, of which one run may take `each` and `per_byte` of data.
+  void allow(uint64_t total, uint64_t each, uint64_t per_byte);
+  // Takes work that was done outside the machine from the budget.
+  void charge(uint64_t instructions) { deadline_ -= std::min(deadline_, instructions); }
+  bool exhausted() const { return machine_.spent() >= deadline_; }
+
+  // Both are empty after a trap.
+  std::optional<Outcome> run(const Protocol& protocol, const Inputs& inputs);
+  std::optional<Bytes> answer(const Protocol& protocol, const Inputs& inputs);
+
+  // The most telling reason for which a run has been cut short, or "".
+  const std::string& obstacle() const { return obstacle_; }
+  Machine& machine() { return machine_; }
+  Program& program() { return machine_.program(); }
+
+ private:
+  Machine machine_;
+  uint64_t deadline_ = 0;
+  uint64_t each_ = 0;
+  uint64_t per_byte_ = 0;
+  std::set<const Function*> started_;
+  std::string obstacle_;
+};
+
+// "update(context, data, length); final(output, context)"
+std::string describe(const Protocol& protocol);
+
+// The bytes of each whole word in reverse order.
+Bytes swap_words(Bytes bytes, size_t word);
+Bytes random_bytes(size_t size, uint64_t salt);
+Bytes slice(const Bytes& bytes, size_t offset, size_t size);
+// Both are little-endian.
+Bytes to_bytes(uint64_t number, size_t size);
+uint64_t to_number(const Bytes& bytes);
+
+}  // namespace offramp::proof

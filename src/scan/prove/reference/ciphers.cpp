@@ -1,0 +1,165 @@
+#include "scan/prove/reference/ciphers.h"
+
+#include <fmt/core.h>
+#include <openssl/evp.h>
+
+#include <array>
+#include <cstring>
+#include <memory>
+#include <stdexcept>
+
+#include "scan/prove/machine/protocol.h"
+
+namespace offramp::proof {
+namespace {
+
+std::vector<Cipher> list_ciphers() {
+  std::vector<Cipher> ciphers;
+  const auto add_modes = [&](Cipher cipher, std::initializer_list<std::string_view> modes) {
+    for (const std::string_view mode : modes) {
+      cipher.mode = mode;
+      cipher.iv_size = mode == "ECB" ? 0 : cipher.block;
+      for (const bool decrypts : {false, true}) {
+        cipher.decrypts = decrypts;
+        if (!decrypts || !cipher.is_symmetric()) ciphers.push_back(cipher);
+      }
+    }
+  };
+  for (const size_t size : {16, 24, 32}) {
+    add_modes({"AES", "aes", size, 16}, {"ECB", "CBC", "CTR", "CFB", "OFB"});
+  }
+  add_modes({"DES", "des", 8, 8}, {"ECB", "CBC", "CFB", "OFB"});
+  for (const size_t size : {24, 16}) add_modes({"3DES", "des", size, 8}, {"ECB", "CBC"});
+  for (const size_t iv_size : {12, 8}) {
+    for (const uint32_t counter : {0, 1}) {
+      ciphers.push_back({"ChaCha20", "chacha", 32, 64, "", iv_size, false, counter});
+    }
+  }
+  ciphers.push_back({"ChaCha20", "chacha", 32, 64, "", 16});
+  return ciphers;
+}
+
+uint8_t times_two(uint8_t x) { return x << 1 ^ (x & 0x80 ? 0x1b : 0); }
+
+// The inverse in GF(256), which 3 generates, followed by an affine map.
+std::array<uint8_t, 256> make_sbox() {
+  std::array<uint8_t, 256> powers{1};
+  for (size_t i = 1; i < 256; ++i) powers[i] = powers[i - 1] ^ times_two(powers[i - 1]);
+  std::array<uint8_t, 256> sbox;
+  sbox.fill(0x63);
+  for (size_t i = 0; i < 255; ++i) {
+    for (int turn = 0; turn < 5; ++turn) sbox[powers[i]] ^= std::rotl(powers[255 - i], turn);
+  }
+  return sbox;
+}
+
+const std::array<uint8_t, 256> kSbox = make_sbox();
+
+}  // namespace
+
+Bytes chacha_iv(const Cipher& cipher, const Bytes& iv) {
+  Bytes whole = to_bytes(cipher.counter, 16 - iv.size());
+  whole.insert(whole.end(), iv.begin(), iv.end());
+  return whole;
+}
+
+Bytes Cipher::operator()(const Bytes& key, const Bytes& iv, const Bytes& data) const {
+  std::string library_name(name);
+  Bytes whole_key = key;
+  if (algorithm == "aes") library_name = fmt::format("AES-{}-{}", 8 * key_size, mode);
+  if (algorithm == "des") {
+    // 3DES with one key three times is DES, which OpenSSL keeps in a provider of its own.
+    library_name = fmt::format("DES-EDE3-{}", mode);
+    while (whole_key.size() < 24) whole_key.push_back(whole_key[whole_key.size() - key_size]);
+  }
+  const Bytes whole_iv = mode.empty() ? chacha_iv(*this, iv) : iv;
+
+  const std::unique_ptr<EVP_CIPHER_CTX, void (*)(EVP_CIPHER_CTX*)> context(EVP_CIPHER_CTX_new(),
+                                                                           EVP_CIPHER_CTX_free);
+  Bytes result(data.size());
+  int size = 0;
+  if (!EVP_CipherInit(context.get(), EVP_get_cipherbyname(library_name.c_str()), whole_key.data(),
+                      whole_iv.data(), decrypts ? 0 : 1) ||
+      !EVP_CIPHER_CTX_set_padding(context.get(), 0) ||
+      !EVP_CipherUpdate(context.get(), result.data(), &size, data.data(), data.size())) {
+    throw std::runtime_error("OpenSSL cannot compute " + library_name);
+  }
+  return result;
+}
+
+std::span<const Cipher> known_ciphers() {
+  static const std::vector<Cipher> kCiphers = list_ciphers();
+  return kCiphers;
+}
+
+Bytes aes_schedule(const Bytes& key, unsigned rounds) {
+  Bytes schedule = key;
+  const size_t size = key.size();
+  uint8_t round_constant = 1;
+  for (size_t at = size; at < 16 * (rounds + 1); ++at) {
+    const size_t place = at % size;
+    uint8_t previous = schedule[at - 4];
+    if (place < 4) previous = kSbox[schedule[at - place - 4 + (place + 1) % 4]];
+    if (place == 0) previous ^= std::exchange(round_constant, times_two(round_constant));
+    if (size == 32 && place / 4 == 4) previous = kSbox[previous];
+    schedule.push_back(schedule[at - size] ^ previous);
+  }
+  return schedule;
+}
+
+Bytes aes_with_rounds(const Bytes& key, const Bytes& block, unsigned rounds) {
+  const Bytes schedule = aes_schedule(key, rounds);
+  Bytes state = block;
+  for (unsigned round = 0; round <= rounds; ++round) {
+    const Bytes old = state;
+    const auto shifted = [&](size_t column, size_t row) {
+      return kSbox[old[(column + row % 4) % 4 * 4 + row % 4]];
+    };
+    for (size_t i = 0; i < 16; ++i) {
+      const size_t column = i / 4;
+      if (round > 0) state[i] = shifted(column, i);
+      if (round > 0 && round < rounds) {
+        const uint8_t next = shifted(column, i + 1);
+        state[i] =
+            times_two(state[i] ^ next) ^ next ^ shifted(column, i + 2) ^ shifted(column, i + 3);
+      }
+      state[i] ^= schedule[16 * round + i];
+    }
+  }
+  return state;
+}
+
+Bytes chacha_block(const Bytes& state, unsigned rounds) {
+  std::array<uint32_t, 16> first;
+  std::memcpy(first.data(), state.data(), sizeof first);
+  std::array<uint32_t, 16> x = first;
+  const auto mix = [](uint32_t& a, uint32_t b, uint32_t& c, int turn) {
+    a += b;
+    c = std::rotl(c ^ a, turn);
+  };
+  for (unsigned round = 0; round < rounds; ++round) {
+    // Even rounds work on columns, and odd ones on diagonals.
+    for (unsigned column = 0; column < 4; ++column) {
+      const auto at = [&](unsigned row) -> uint32_t& {
+        return x[4 * row + (column + round % 2 * row) % 4];
+      };
+      mix(at(0), at(1), at(3), 16);
+      mix(at(2), at(3), at(1), 12);
+      mix(at(0), at(1), at(3), 8);
+      mix(at(2), at(3), at(1), 7);
+    }
+  }
+  for (size_t i = 0; i < 16; ++i) x[i] += first[i];
+  Bytes block(sizeof x);
+  std::memcpy(block.data(), x.data(), sizeof x);
+  return block;
+}
+
+Bytes chacha_with_rounds(const Bytes& key, const Bytes& iv, unsigned rounds) {
+  constexpr std::string_view kConstant = "expand 32-byte k";
+  Bytes state(kConstant.begin(), kConstant.end());
+  for (const Bytes* part : {&key, &iv}) state.insert(state.end(), part->begin(), part->end());
+  return chacha_block(state, rounds);
+}
+
+}  // namespace offramp::proof

@@ -1,0 +1,1 @@
+offramp_folder(USES scan/prove/machine scan/prove/reference)

@@ -1,0 +1,120 @@
+// The function at the heart of a digest, which mixes one block into the state.
+
+#include <algorithm>
+
+#include "scan/prove/digest_check.h"
+#include "scan/prove/shapes.h"
+#include "scan/prove/testers.h"
+
+namespace offramp::proof {
+namespace {
+
+// The offsets from which `size` bytes were all touched in these ways.
+std::vector<size_t> runs_of(const Buffer& buffer, size_t size, uint8_t touches) {
+  std::vector<size_t> offsets;
+  size_t run = 0;
+  for (size_t at = 0; at < buffer.touches.size(); ++at) {
+    run = (buffer.touches[at] & touches) == touches ? run + 1 : 0;
+    if (run >= size && (at + 1 - size) % 4 == 0) offsets.push_back(at + 1 - size);
+  }
+  return offsets;
+}
+
+// Where a run with scratch arguments may have had its state and its block.
+struct Layout {
+  Spot state;
+  size_t state_offset = 0;
+  Spot block;
+  size_t block_offset = 0;
+  size_t word = 1;
+};
+
+std::vector<Layout> layouts(const std::vector<Spot>& spots, const Digest& digest) {
+  std::vector<Layout> found;
+  for (const Spot& state : spots) {
+    for (const size_t offset : runs_of(*state.buffer, digest.size, kRead | kWritten)) {
+      for (const Spot& block : spots) {
+        for (const size_t start : runs_of(*block.buffer, digest.block, kRead)) {
+          const bool apart = start >= offset + digest.size || offset >= start + digest.block;
+          if (block == state ? !apart : start != 0) continue;
+          for (const size_t word : {size_t{1}, digest.word})
+            found.push_back({state, offset, block, start, word});
+        }
+      }
+    }
+  }
+  return found;
+}
+
+bool is_right(const Layout& layout, const Digest& digest) {
+  const Buffer& state = *layout.state.buffer;
+  const Bytes block = slice(layout.block.buffer->before, layout.block_offset, digest.block);
+  return digest.compress(slice(state.before, layout.state_offset, digest.size),
+                         swap_words(block, layout.word)) ==
+         slice(state.after, layout.state_offset, digest.size);
+}
+
+Verdict check(Runner& runner, Protocol protocol, const Layout& layout, const Digest& digest) {
+  layout.state.in(protocol) = {Use::kContext};
+  protocol.planted = {{Use::kSeed, layout.state_offset, digest.size}};
+  protocol.result = {Use::kContext, layout.state_offset, digest.size};
+  size_t fixed = digest.block;
+  if (layout.block == layout.state) {
+    protocol.planted.push_back({Use::kData, layout.block_offset, digest.block, layout.word});
+  } else {
+    layout.block.in(protocol) = {Use::kData, 0, layout.word};
+    Protocol counted = protocol;
+    if (make_length(counted.steps[0], Use::kLength, digest.block, digest.block)) {
+      Verdict verdict = check_digest(runner, counted, {&digest, DigestFunction::kCompression}, 0);
+      if (verdict.tested) return verdict;
+    }
+  }
+  return check_digest(runner, protocol, {&digest, DigestFunction::kCompression}, fixed);
+}
+
+// Whether the run did with its arguments just what a compression function does.
+bool fits_exactly(const Layout& layout, const Digest& digest) {
+  return layout.block != layout.state && layout.block.buffer->count(kRead) == digest.block &&
+         runs_of(*layout.state.buffer, digest.size, kRead | kWritten).size() <= 5 &&
+         runs_of(*layout.state.buffer, 4, kRead | kWritten).front() == layout.state_offset;
+}
+
+}  // namespace
+
+std::optional<Verdict> test_compression_function(const Subject& subject) {
+  constexpr size_t kMostParameters = 4;
+  if (subject.function.parameters.size() > kMostParameters) return std::nullopt;
+  Runner& runner = subject.runner;
+  runner.allow(400'000, 100'000, 0);
+  std::optional<Verdict> mismatch;
+  const std::vector<Step> steps =
+      steps_for(subject.function, {{Use::kScratch}}, constants({1, 64, 128}));
+  for (const Step& step : steps) {
+    const Protocol protocol = {{step}};
+    const std::optional<Outcome> outcome = runner.run(protocol, {});
+    if (!outcome) continue;
+    for (const Digest& digest : known_digests()) {
+      if (digest.size != digest.first_state.size()) continue;
+      for (const Layout& layout : layouts(scratch_spots(protocol, *outcome), digest)) {
+        if (is_right(layout, digest)) {
+          Verdict verdict = check(runner, protocol, layout, digest);
+          if (verdict.tested || verdict.near_miss) return verdict;
+        } else if (!mismatch && digest.algorithm == subject.guess && fits_exactly(layout, digest)) {
+          mismatch = check(runner, protocol, layout, digest);
+        }
+      }
+    }
+  }
+  // It has the guessed digest's form but not its answers. Only the plainest form is sure to have
+  // been called rightly. With the digest's constants it is a near miss, and without them a relative
+  // such as MD4.
+  const bool is_plain = steps.size() == 1 || subject.function.parameters.size() == 3;
+  if (!mismatch || !mismatch->near_miss || !is_plain) return std::nullopt;
+  if (!has_round_constants(runner.program(), runner.program().reach(subject.function),
+                           subject.guess)) {
+    return steps.size() == 1 ? std::optional(Verdict{.refuted = true}) : std::nullopt;
+  }
+  return mismatch;
+}
+
+}  // namespace offramp::proof

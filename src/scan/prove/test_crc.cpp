@@ -1,0 +1,116 @@
+#include <fmt/core.h>
+
+#include "scan/prove/recover_crc.h"
+#include "scan/prove/sum_check.h"
+#include "scan/prove/symbolic/crc_algebra.h"
+#include "scan/prove/testers.h"
+
+namespace offramp::proof {
+namespace {
+
+Parameters parameters_of(Crc crc) {
+  const NamedCrc* named = find_in_catalogue(crc);
+  if (named != nullptr) crc = named->crc;
+  const auto pattern = [&](uint64_t bits) {
+    return fmt::format("0x{:0{}x}", bits, (crc.width + 3) / 4);
+  };
+  Parameters parameters = {{"width", int64_t{crc.width}}, {"poly", pattern(crc.poly)},
+                           {"init", pattern(crc.init)},   {"refin", crc.refin},
+                           {"refout", crc.refout},        {"xorout", pattern(crc.xorout)}};
+  if (named != nullptr) parameters.emplace_back("name", std::string(named->name));
+  return parameters;
+}
+
+// The running value that the function's callers start from, if they agree on one.
+uint64_t callers_seed(const Sum& sum) {
+  const Step& step = sum.protocol.main_step();
+  const auto position = step.find(Use::kSeed);
+  if (!position) return 0;
+  std::set<Word> seeds;
+  for (const CallSite& call : sum.runner->program().calls_of(*step.function)) {
+    if (call.arguments[*position]) seeds.insert(*call.arguments[*position]);
+  }
+  return seeds.size() == 1 ? *seeds.begin() : 0;
+}
+
+Verdict check_crc(const Sum& sum, const CrcFunction& function) {
+  Crc reported = function.crc;
+  reported.init = function.start(callers_seed(sum));
+  const NamedCrc* named = find_in_catalogue(reported);
+  const std::unique_ptr<Algebra> algebra = crc_algebra(function);
+  const auto keep_crc = [&](uint64_t number) { return number & function.mask(); };
+  const SumReference reference = {.name = named != nullptr
+                                              ? std::string(named->name)
+                                              : fmt::format("the {}-bit CRC of polynomial {:#x}",
+                                                            reported.width, reported.poly),
+                                  .compute = function,
+                                  .normalise = keep_crc,
+                                  .seed = keep_crc,
+                                  .algebra = algebra.get()};
+  Verdict verdict = check(sum, reference, function);
+  verdict.algorithm = "crc";
+  verdict.parameters = parameters_of(reported);
+  if (verdict.tested && function.swapped) verdict.evidence += "; its bytes are in reverse order";
+
+  for (size_t units = 1; verdict.recipe && units <= 8; ++units) {
+    if ((sum(sum.sample(units, units)).value_or(0) & ~function.mask()) == 0) continue;
+    verdict.recipe.reset();
+    verdict.irreplaceable = "its result has other bits above the CRC";
+  }
+  return verdict;
+}
+
+// An update function is described by the whole CRC that it is the middle of.
+void widen_to_whole(Verdict& verdict, const Sum& sum, const Crc& own) {
+  sum.runner->allow(1'000'000, 200'000, 1000);
+  for (const Sum& whole : with_start_and_finish(sum)) {
+    const std::optional<CrcFunction> function = recover_crc(whole);
+    if (!function || function->crc.width != own.width || function->crc.poly != own.poly) continue;
+    Verdict joint = check_crc(whole, *function);
+    if (!joint.tested) continue;
+    if (verdict.proven || !joint.proven) verdict.evidence = std::move(joint.evidence);
+    verdict.proven &= joint.proven;
+    verdict.parameters = std::move(joint.parameters);
+    verdict.protocol = std::move(joint.protocol);
+    return;
+  }
+}
+
+}  // namespace
+
+std::optional<Verdict> test_crc(const Sum& sum, std::string_view guess) {
+  const std::optional<CrcFunction> function = recover_crc(sum);
+  if (!function) return std::nullopt;
+  // Many small linear functions are some CRC of a single value: multiplying by 3 in GF(256), say.
+  const bool is_one_value = sum.lengths.fixed != 0 && sum.lengths.fixed <= 8 && !function->seeded;
+  if (is_one_value && (guess != "crc" || find_in_catalogue(function->crc) == nullptr)) {
+    return std::nullopt;
+  }
+  Verdict verdict = check_crc(sum, *function);
+  if (!verdict.tested && !verdict.near_miss) return std::nullopt;
+  if (verdict.tested) widen_to_whole(verdict, sum, function->crc);
+  return verdict;
+}
+
+bool is_surely_no_crc(const Sum& sum) {
+  // A CRC is affine: its XOR over three inputs is its value on their XOR. A damaged table breaks
+  // that only now and then.
+  uint64_t varying_bits = 0;
+  size_t exceptions = 0;
+  for (uint64_t salt = 0; salt < 16; ++salt) {
+    Bytes all(sum.sample(2, 0).size());
+    uint64_t total = 0;
+    for (uint64_t i = 0; i < 4; ++i) {
+      const Bytes data = i < 3 ? sum.sample(2, 3 * salt + i) : all;
+      const auto result = sum.takes(data) ? sum(data) : std::nullopt;
+      if (!result) return false;
+      for (size_t at = 0; at < all.size(); ++at) all[at] ^= data[at];
+      total ^= *result;
+    }
+    exceptions += total != 0 ? 1 : 0;
+    varying_bits |= total;
+  }
+  return exceptions >= 14 && std::popcount(varying_bits) >= 8;
+}
+
+}  // namespace offramp::proof

@@ -1,0 +1,46 @@
+// One tester for each family of algorithms. Each gives none if the function is not of its family.
+
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "scan/prove/sum.h"
+#include "scan/prove/verdict.h"
+
+namespace offramp::proof {
+
+// `guess` is the class that detection gave, or empty. It settles cases that running leaves open.
+std::optional<Verdict> test_crc(const Sum& sum, std::string_view guess);
+std::optional<Verdict> test_checksum(const Sum& sum, std::string_view guess);
+std::optional<Verdict> test_hash(const Sum& sum, std::string_view guess);
+
+// Whether a sum's answers rule out that it is a CRC, or the Internet checksum.
+bool is_surely_no_crc(const Sum& sum);
+bool is_surely_no_checksum(const Sum& sum);
+
+struct Subject {
+  Runner& runner;
+  const Function& function;
+  std::string_view guess;
+};
+
+// The functions that may start or finish a digest, or set a cipher's key. What is learnt about them
+// serves all the candidates of a file.
+struct Partners {
+  std::vector<const Function*> functions;
+  std::optional<std::vector<Step>> digest_starts;
+  std::optional<std::vector<Step>> key_setters;
+};
+
+std::optional<Verdict> test_checksum_update(const Subject& subject);
+std::optional<Verdict> test_siphash(const Subject& subject);
+std::optional<Verdict> test_compression_function(const Subject& subject);
+std::optional<Verdict> test_digest(const Subject& subject, Partners& partners);
+std::optional<Verdict> test_cipher(const Subject& subject, Partners& partners);
+std::optional<Verdict> test_chacha_block(const Subject& subject);
+std::optional<Verdict> test_modular_power(const Subject& subject);
+std::optional<Verdict> test_deflate(const Subject& subject);
+
+}  // namespace offramp::proof

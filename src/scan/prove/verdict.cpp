@@ -1,0 +1,73 @@
+#include "scan/prove/verdict.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace offramp::proof {
+namespace {
+
+bool holds(const Place& place, size_t offset, size_t size) {
+  return offset - place.offset < (place.size != 0 ? place.size : size);
+}
+
+// Whether a run touched anything but its inputs and its result.
+bool has_side_effects(const Protocol& protocol, const Inputs& inputs, const Outcome& outcome,
+                      bool chains) {
+  const auto is_result = [&](Use use, size_t offset) {
+    return use == protocol.result.use && holds(protocol.result, offset, inputs.data.size());
+  };
+  for (size_t offset = 0; offset < outcome.context.touches.size(); ++offset) {
+    if (outcome.context.touches[offset] == 0 || is_result(Use::kContext, offset)) continue;
+    const bool written = (outcome.context.touches[offset] & kWritten) != 0;
+    const auto explains = [&](const Place& place) {
+      return holds(place, offset, 0) && (!written || (chains && place.use == Use::kIv));
+    };
+    if (std::ranges::none_of(protocol.planted, explains)) return true;
+  }
+  for (size_t i = 0; const Buffer& buffer : outcome.arguments[0]) {
+    const Use use = protocol.steps[0].arguments[i++].use;
+    if (use == Use::kScratch && buffer.count(kRead) > 0) return true;
+    for (size_t offset = 0; offset < buffer.after.size(); ++offset) {
+      const bool expected = is_result(use, offset) || (chains && use == Use::kIv);
+      if (!expected && (buffer.touches[offset] & kWritten) != 0) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+void add_recipe(Verdict& verdict, Runner& runner, const Protocol& protocol, Computation computation,
+                Lengths lengths, uint64_t longest) {
+  if (protocol.steps.size() > 1) {
+    verdict.irreplaceable = "it shares a context of its own design with other functions";
+    return;
+  }
+  runner.allow(1'000'000, 1'000'000, 0);
+  const uint64_t writes = runner.machine().variable_writes();
+  const std::optional<Outcome> outcome = runner.run(protocol, verdict.inputs);
+  const auto* cipher = std::get_if<CipherFunction>(&computation);
+  if (!outcome || writes != runner.machine().variable_writes() ||
+      has_side_effects(protocol, verdict.inputs, *outcome, cipher != nullptr && cipher->chains)) {
+    verdict.irreplaceable = "it also reads or changes other state";
+    return;
+  }
+  const Step& step = protocol.steps[0];
+  Recipe recipe = {computation,      step.arguments,  step.function->parameters,
+                   protocol.planted, protocol.result, std::nullopt,
+                   lengths,          longest};
+  if (protocol.result.use != Use::kReturned && step.function->result.kind != Type::kVoid) {
+    // A status is 0 or 1. Anything else may be a length, a pointer or a second result.
+    recipe.status = to_number(outcome->returned.after);
+    if (!step.function->result.is_integer() || *recipe.status > 1) {
+      verdict.irreplaceable = "it also returns a value";
+      return;
+    }
+  }
+  verdict.recipe = std::move(recipe);
+}
+
+std::string hex(const Bytes& bytes) { return fmt::format("{:02x}", fmt::join(bytes, "")); }
+
+}  // namespace offramp::proof

@@ -1,0 +1,70 @@
+// What running one function showed.
+
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "findings/finding.h"
+#include "scan/prove/machine/protocol.h"
+#include "scan/prove/reference/checksum.h"
+#include "scan/prove/reference/ciphers.h"
+#include "scan/prove/reference/crc.h"
+#include "scan/prove/reference/digests.h"
+#include "scan/prove/reference/hashes.h"
+#include "scan/prove/symbolic/induction.h"
+
+namespace offramp::proof {
+
+struct DigestFunction {
+  const Digest* digest = nullptr;
+  enum Form { kWhole, kHmac, kCompression } form = kWhole;
+};
+
+struct CipherFunction {
+  Cipher cipher;
+  bool chains = false;  // It leaves in the IV what a next call needs to carry on.
+};
+
+using Computation =
+    std::variant<CrcFunction, ChecksumFunction, const Hash*, DigestFunction, CipherFunction>;
+
+// All that one call of a function does, so that other code can do it instead.
+struct Recipe {
+  Computation computation;
+  std::vector<Argument> arguments;
+  std::vector<Type> types;  // Of the arguments.
+  std::vector<Place> planted;
+  Place result;
+  std::optional<uint64_t> status;  // What it returns, where that is not its result.
+  Lengths lengths;
+  uint64_t longest = 0;
+};
+
+struct Verdict {
+  std::string algorithm;
+  bool tested = false;
+  bool proven = false;
+  bool refuted = false;  // It ran, and is surely not what was guessed.
+  Parameters parameters;
+  std::string evidence;
+  std::optional<NearMiss> near_miss;
+
+  // A run that gave the reference's answer, which also speaks for the other functions in it.
+  Protocol protocol;
+  Inputs inputs;
+  std::vector<Verdict> variants;  // What it computes with other partners, as SHA-224 is to SHA-256.
+
+  std::optional<Recipe> recipe;
+  std::string irreplaceable;  // Why there is no recipe.
+};
+
+// Gives a tested verdict a recipe, if its protocol is one call that does nothing but compute.
+void add_recipe(Verdict& verdict, Runner& runner, const Protocol& protocol, Computation computation,
+                Lengths lengths, uint64_t longest);
+
+std::string hex(const Bytes& bytes);
+
+}  // namespace offramp::proof
