@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <functional>
-#include <map>
 
 #include "bundle/bundle.h"
 #include "bundle/targets.h"
 #include "support/error.h"
 #include "support/parallel.h"
+#include "target/p4/bfrt.h"
 #include "target/p4/classifier.h"
 #include "target/p4/commands.h"
 #include "target/p4/p4runtime.h"
@@ -18,16 +18,33 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::string_view kBfrtFile = "bfrt.json";
+
 // What offramp writes for any target, and what p4c makes of it. None may outlive its bundle.
 constexpr std::string_view kOwnFiles[] = {
     kModelFile,   kPipelineFile,     kProgramFile, kControlFile, kCommandsFile,
-    kRuntimeFile, "classifier.json", kP4InfoFile,  kEntriesFile, "bfrt.json",
+    kRuntimeFile, "classifier.json", kP4InfoFile,  kEntriesFile, kBfrtFile,
 };
 
 struct File {
   std::string_view name;
   std::function<std::string()> content;
 };
+
+void add_p4_files(std::vector<File>& files, const Bundle& bundle, Architecture architecture,
+                  std::span<const P4Table> tables) {
+  const Pipeline& pipeline = bundle.pipeline;
+  const bool sume = architecture == Architecture::kSume;
+  const auto add = [&](std::string_view name, auto content) { files.push_back({name, content}); };
+  add(kProgramFile, [=, &pipeline] { return write_program(pipeline, architecture); });
+  add(kControlFile, [=, &pipeline] { return write_control_file(pipeline, architecture); });
+  add(kCommandsFile, [=] { return sume ? write_sume_commands(tables) : write_commands(tables); });
+  add(kRuntimeFile, [=, &bundle] { return write_runtime_json(tables, bundle.target); });
+  if (sume) return;
+  add(kP4InfoFile, [=, &pipeline] { return write_p4info(pipeline, architecture); });
+  add(kEntriesFile, [=] { return write_p4runtime_entries(tables); });
+  if (is_tofino(architecture)) add(kBfrtFile, [=] { return write_bfrt_json(tables); });
+}
 
 void keep_users_files(const Path& from, const Path& into) {
   if (!exists(from)) return;
@@ -54,22 +71,7 @@ void write_bundle(const Path& folder, const Bundle& bundle, std::string_view mod
   std::vector<P4Table> tables;
   if (const auto architecture = find_target(bundle.target).architecture) {
     tables = p4_tables(pipeline, *architecture);
-    const auto commands =
-        architecture == Architecture::kSume ? write_sume_commands : write_commands;
-    files.insert(
-        files.end(),
-        {
-            {kProgramFile, [&, architecture] { return write_program(pipeline, *architecture); }},
-            {kControlFile,
-             [&, architecture] { return write_control_file(pipeline, *architecture); }},
-            {kCommandsFile, [&, commands] { return commands(tables); }},
-            {kRuntimeFile, [&] { return write_runtime_json(tables, bundle.target); }},
-        });
-    if (architecture != Architecture::kSume) {
-      files.push_back(
-          {kP4InfoFile, [&, architecture] { return write_p4info(pipeline, *architecture); }});
-      files.push_back({kEntriesFile, [&] { return write_p4runtime_entries(tables); }});
-    }
+    add_p4_files(files, bundle, *architecture, tables);
   } else {
     xdp_classifier(pipeline);  // It throws for a pipeline that the kernel could not run.
   }

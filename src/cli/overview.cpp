@@ -30,6 +30,9 @@ constexpr auto kCommands = std::to_array<Overview>({
     {"corpus", "offramp-scan", "Rebuild and measure the scanner's model",
      "offramp corpus evaluate"},
     {"devices", "offramp", "Show the profiles of switches and SmartNICs", "offramp devices tofino"},
+    {"completion", "offramp", "Print a script that completes commands and flags in a shell",
+     "source <(offramp completion bash)"},
+    {"manual", "offramp", "Print the manual page", "offramp manual | man -l -"},
 });
 
 }  // namespace
@@ -43,7 +46,7 @@ std::string general_help() {
       "offramp moves packet processing off the host CPU.\n\n"
       "Usage: offramp COMMAND [ARGUMENTS]\n\nCommands:\n";
   for (const Overview& command : kCommands) {
-    help += fmt::format("  {:<10}{}{}\n", command.name, command.summary,
+    help += fmt::format("  {:<12}{}{}\n", command.name, command.summary,
                         is_built(command) ? "" : " (not in this build)");
   }
   return help +

@@ -51,12 +51,13 @@ Match match_of(const std::string& name) {
   throw Error("`{}` is no match kind; they are exact, lpm, ternary and range", name);
 }
 
-Device parse_profile(const Json& profile, std::string name) {
+Device parse_profile(const Json& profile, const Path& file) {
   check_keys(profile, {"title", "target", "source", "stages", "per_stage", "tcam_block",
                        "sram_block", "entries_per_table", "metadata_bits", "operand_group",
                        "match_kinds", "range_key_bits", "compares_fields", "hitless"});
   Device device{
-      .name = std::move(name),
+      .name = file.stem(),
+      .file = file,
       .title = profile.at("title"),
       .target = profile.at("target"),
       .source = profile.value("source", ""),
@@ -104,7 +105,7 @@ Device load_device(const std::string& name_or_path) {
   }
   const std::string text = read_file(path, kLargestProfile);
   try {
-    return parse_profile(Json::parse(text, nullptr, true, /*ignore_comments=*/true), path.stem());
+    return parse_profile(Json::parse(text, nullptr, true, /*ignore_comments=*/true), path);
   } catch (const Json::exception& error) {
     throw Error("{}: {:.200}", path, error.what());
   } catch (const Error& error) {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "pipeline/pipeline.h"
+#include "support/files.h"
 
 namespace offramp {
 
@@ -54,6 +55,7 @@ struct MemoryBlock {
 // By default, a software switch: it has no limits.
 struct Device {
   std::string name;
+  Path file;
   std::string title;
   std::string target;
   std::string source;

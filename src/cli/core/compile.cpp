@@ -12,6 +12,7 @@
 #include "fit/advice.h"
 #include "formats/model_file.h"
 #include "model/unsure.h"
+#include "report/compile/page.h"
 #include "report/compile/summary.h"
 #include "support/error.h"
 #include "support/progress.h"
@@ -37,6 +38,7 @@ struct Options {
   std::string mapping;
   std::string match;
   Path like;
+  Path report;
   std::vector<Path> data;
   std::optional<Share> max_disagreement;
   std::optional<Share> min_confidence;
@@ -133,7 +135,10 @@ Status run(const Options& options) {
     throw Refusal("{}", shortfall_text(job));
   }
   const std::string summary = options.json ? compile_json(job) : compile_text(job);
+  const std::string page =
+      options.report.empty() ? "" : compile_page(job, verify(model, job.fit.pipeline));
   write_bundle(options.output, {job.target, std::move(job.fit.pipeline)}, to_onnx(stored));
+  if (!page.empty()) write_file(options.report, page);
   print(summary);
   print_next_step(fmt::format("offramp verify {}", options.output));
   return Status::kDone;
@@ -165,6 +170,7 @@ Action declare(Flags& flags) {
                "Let trees imitate a model that has no exact tables");
   flags.option("--data", "PATH", options->data,
                "Captures, a folder of them, or a CSV to imitate it on");
+  flags.option("--report", "FILE", options->report, "Also write a page that shows the pipeline");
   flags.flag("--json", options->json, "Print the summary as JSON");
   return [options] { return run(*options); };
 }

@@ -1,57 +1,44 @@
-// Keys and parameters are JSON integers of any width, which JSON libraries do not write and only
-// simdjson hands over as they stand. All names are identifiers, and need no escapes.
-
 #include "target/p4/runtime_json.h"
 
 #include <simdjson.h>
 
 #include <algorithm>
-#include <optional>
 
 #include "pipeline/entry_text.h"
 #include "support/error.h"
+#include "target/p4/json_entries.h"
 
 namespace offramp {
 namespace {
 
 namespace json = simdjson::ondemand;
 
-std::string match_text(const Key& key, const Pattern& pattern) {
-  if (key.match == Match::kExact) return pattern.value.get_str();
-  return fmt::format(
-      "[{}, {}]", pattern.value.get_str(),
-      key.match == Match::kLpm ? std::to_string(prefix_length(pattern)) : pattern.extent.get_str());
-}
-
-void append_member(std::string& text, std::string_view name, std::string_view value) {
-  if (text.back() != '{') text += ", ";
-  text.append("\"").append(name).append("\": ").append(value);
-}
+constexpr std::string_view kHeading = R"({{
+"target": "{}",
+"p4info": "classifier.p4info.txtpb",
+"bmv2_json": "classifier.json",
+"table_entries": )";
 
 void append_json(std::string& text, const P4Table& table, size_t index) {
   const auto& [action, entry] = table.entries[index];
-  text += fmt::format(R"(    {{"table": "{}")", table.full_name());
+  text += fmt::format(R"({{"table": "{}")", table.full_name());
   if (table.keys.empty()) {
     append_member(text, "default_action", "true");
   } else {
     append_member(text, "match", "{");
     for (size_t i = 0; i < table.keys.size(); ++i) {
       if (entry.patterns[i] == anything(table.keys[i])) continue;
-      append_member(text, table.key_names[i], match_text(table.keys[i], entry.patterns[i]));
+      append_member(text, table.key_names[i], match_json(table.keys[i], entry.patterns[i]));
     }
     text += '}';
   }
   append_member(text, "action_name", '"' + table.full_name(table.actions[action]) + '"');
-  append_member(text, "action_params", "{");
-  for (size_t i = 0; i < entry.data.size(); ++i) {
-    append_member(text, table.actions[action].parameters[i].name, entry.data[i].get_str());
-  }
-  text += '}';
+  append_parameters(text, "action_params", table, table.entries[index]);
   if (table.needs_priority()) append_member(text, "priority", std::to_string(table.size - index));
   text += '}';
 }
 
-// The digits of a number, with no regard to its size.
+// The digits of a number of any width, which simdjson alone hands over as they stand.
 std::string_view token_of(json::value value) {
   const std::string_view token = value.raw_json_token();
   return token.substr(0, token.find_first_of(" \t\r\n"));
@@ -141,22 +128,9 @@ void load(const Written& written, LoadedTables& tables) {
 }  // namespace
 
 std::string write_runtime_json(std::span<const P4Table> tables, std::string_view target) {
-  std::string text = fmt::format(R"({{
-  "target": "{}",
-  "p4info": "classifier.p4info.txtpb",
-  "bmv2_json": "classifier.json",
-  "table_entries": [
-)",
-                                 target);
-  // The start comes last, since it turns the model on.
-  for (const P4Table& table : tables.subspan(1)) {
-    for (size_t i = 0; i < table.entries.size(); ++i) {
-      append_json(text, table, i);
-      text += ",\n";
-    }
-  }
-  append_json(text, tables.front(), 0);
-  return text += "\n  ]\n}\n";
+  std::string text = fmt::format(kHeading, target);
+  append_entries(text, tables, append_json);
+  return text += "\n}\n";
 }
 
 void read_runtime_json(std::string_view text, LoadedTables& tables) {
