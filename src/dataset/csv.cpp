@@ -91,6 +91,7 @@ size_t CsvReader::column(std::string_view wanted) const {
 bool CsvReader::next() {
   while (records_.next()) {
     if (records_.cells().size() != columns_.size()) check_width();
+    if (cell(0) == "Total" || cell(0) == "TOTAL") check_total();
     if (!repeats_header()) return true;
   }
   return false;
@@ -109,6 +110,11 @@ void CsvReader::check_width() const {
         "(in TShark, use -E occurrence=f)",
         place(), cells.size(), columns_.size(), records_.separator());
   }
+}
+
+void CsvReader::check_total() const {
+  if (columns_[0].is_text && std::ranges::count(records_.cells(), "") == 0) return;
+  throw Error("{} is a row of totals; delete it", place());
 }
 
 // As where several files were joined.

@@ -55,6 +55,7 @@ class CsvReader {
  private:
   void name_columns(size_t width);
   void check_width() const;
+  void check_total() const;
   bool repeats_header() const;
   double any_number(size_t column) const;
 

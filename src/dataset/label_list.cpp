@@ -14,6 +14,7 @@ namespace {
 constexpr size_t kLargestList = size_t{16} << 20;
 
 constexpr size_t kMostRivals = 100;
+constexpr std::string_view kClassWords[] = {"device", "device_type", "type", "group", "category"};
 
 struct Line {
   size_t number = 0;
@@ -69,14 +70,32 @@ size_t find_class_column(const Path& path, const Record& header, std::span<const
   if (filled.empty()) throw Error("{}: has no classes; add them as a second column", path);
   if (filled.size() == 1 && wanted.empty()) return filled[0];
 
+  const auto name_of = [&](size_t column) {
+    return column < header.size() ? name_key(header[column]) : "";
+  };
+  const bool has_label_column = std::ranges::any_of(filled, names_labels, name_of);
   std::erase_if(filled, [&](size_t column) {
-    const std::string name = column < header.size() ? header[column] : "";
-    if (wanted.empty()) return !names_labels(name);
-    return name_key(name) != name_key(wanted) && wanted != std::to_string(column + 1);
+    const std::string name = name_of(column);
+    if (!wanted.empty()) return name != name_key(wanted) && wanted != std::to_string(column + 1);
+    return has_label_column ? !names_labels(name) : std::ranges::count(kClassWords, name) == 0;
   });
   if (filled.size() == 1) return filled[0];
   throw Error("{}: {}; give --label with the name or number of the classes' column", path,
               wanted.empty() ? "has several columns" : "has no column " + wanted);
+}
+
+// A mistyped address on the first line must not pass for a header or a title.
+template <typename Iterator>
+Iterator first_row(Iterator top, Iterator first_address, size_t key) {
+  for (Iterator line = first_address; line != top; --line) {
+    const std::string above = name_key(line[-1].cell(key));
+    if (line[-1].cells.size() > 1 && (above == "mac" || above == "mac_address")) return line;
+  }
+  if (first_address == top) return top;
+  const std::string above = first_address[-1].cell(key);
+  const bool resembles_mac = above.find(' ') == std::string::npos &&
+                             std::ranges::count(above, ':') + std::ranges::count(above, '-') >= 3;
+  return resembles_mac ? first_address - 1 : first_address;
 }
 
 template <typename Key>
@@ -112,13 +131,7 @@ LabelList read_label_list(const Path& path, const std::string& column) {
   }
 
   const size_t key = std::ranges::find_if(first->cells, is_mac) - first->cells.begin();
-  // A mistyped address on the first line must not pass for a header.
-  const auto resembles_mac = [&](const Line& line) {
-    const std::string cell = line.cell(key);
-    return cell.find(' ') == std::string::npos &&
-           std::ranges::count(cell, ':') + std::ranges::count(cell, '-') >= 3;
-  };
-  if (first != lines.begin() && resembles_mac(first[-1])) --first;
+  first = first_row(lines.begin(), first, key);
   const Record header = first == lines.begin() ? Record() : first[-1].cells;
   const std::span<const Line> rows(first, lines.end());
   const size_t classes = find_class_column(path, header, rows, key, column);

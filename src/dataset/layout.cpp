@@ -37,8 +37,10 @@ bool could_be_header(const Record& record, size_t width) {
          (std::ranges::any_of(record, is_text) && std::ranges::none_of(record, is_number));
 }
 
-// "Traffic of March", or "Exported by:,Ann", perhaps filled up with empty cells.
+// "Traffic of March", "Exported:,2024" or names for groups of columns, perhaps filled up with empty
+// cells.
 bool is_title(const Record& record, size_t width) {
+  if (std::ranges::any_of(record, is_text) && std::ranges::none_of(record, is_number)) return true;
   return is_text(record.front()) && used_width(record) < width &&
          (used_width(record) <= 2 || record.size() < width);
 }

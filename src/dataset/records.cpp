@@ -60,7 +60,7 @@ RecordReader::RecordReader(ByteSource source, size_t patience)
     throw Error("{}: is a workbook or a zip file; save the table as CSV", name());
   }
   if (start.find('\0') != std::string_view::npos) {
-    throw Error("{}: is neither a capture (pcap, pcapng) nor text (CSV)", name());
+    throw Error("{}: is neither a capture (pcap, pcapng) nor text (CSV): it has NUL bytes", name());
   }
   separator_ = likeliest_separator();
 }

@@ -79,10 +79,19 @@ TEST_F(Load, APacketBelongsToItsSenderOrElseItsReceiver) {
            "mac,device\n02:00:00:00:00:01,cam\n02:00:00:00:00:02,smart plug\n",
            "# Lab\n2:0:0:0:0:1   cam\n0200.0000.0002 smart plug\n",
            "My devices\r\n\r\nName;MAC;\r\ncam;02-00-00-00-00-01;\r\nsmart plug;020000000002;\r\n",
+           "mac,device,note\n02:00:00:00:00:01,cam,old\n02:00:00:00:00:02,smart plug,\n",
            "room,Class,mac\n1,cam,02:00:00:00:00:01\n2,smart plug,02:00:00:00:00:02\n",
        }) {
     EXPECT_EQ(rows_by_class(listed(list)), (Counts{{"cam", 2}, {"smart plug", 1}})) << list;
   }
+}
+
+TEST_F(Load, AFolderSettlesASharedAddress) {
+  scratch.write("d/hub/1.pcap", capture_of({{1}}));
+  scratch.write("d/sensor/1.pcap", capture_of({{1}, {2}}));
+  const Path list = scratch.write("list", "020000000001,hub\n020000000001,sensor\n");
+  EXPECT_EQ(rows_by_class(load(scratch / "d", {.labels = list})),
+            (Counts{{"hub", 1}, {"sensor", 2}}));
 }
 
 TEST_F(Load, RefusesDoubtfulLists) {
@@ -92,6 +101,7 @@ TEST_F(Load, RefusesDoubtfulLists) {
   EXPECT_THAT([&] { listed("020000000001,a\n02:00:00:00:00:01,b\n"); },
               fails_with("an earlier line"));
   EXPECT_THAT([&] { listed("02:00:00:00:01,a\n020000000002,b\n"); }, fails_with("line 1: \"02"));
+  EXPECT_THAT([&] { listed("MAC,class\nunknown,a\n020000000002,b\n"); }, fails_with("line 2"));
   EXPECT_THAT([&] { listed("040000000001,a\n"); }, fails_with("no packet is from or to"));
 }
 

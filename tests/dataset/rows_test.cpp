@@ -43,6 +43,10 @@ TEST(Rows, EveryWayToSaveATableGivesTheSameRows) {
   for (const char* file : files) EXPECT_EQ(read(file), (Rows{{0.5, 0, 18}, {1200, 1, 0}})) << file;
 }
 
+TEST(Rows, NamesForGroupsOfColumnsAreNoHeader) {
+  EXPECT_EQ(read("Details,,Values,,\na,b,c,d,e\n1,2,3,4,5\n", {{"d"}}), (Rows{{4}}));
+}
+
 TEST(Rows, ReadsUtf16) {
   const std::u16string text = u"\uFEFFMean Gap\tproto\ttcp.flags\r\n2\tu\u00e9\t3\r\n";
   EXPECT_EQ(read({reinterpret_cast<const char*>(text.data()), 2 * text.size()}), (Rows{{2, 1, 3}}));
@@ -72,6 +76,7 @@ TEST(Rows, NamesWhatIsWrong) {
       {"Mean Gap,protto,tcp.flags\n1,a,2\n", "did you mean protto"},
       {header + "x1,tcp,2\n", "line 4, column Mean Gap: \"x1\" is not a number"},
       {header + "1,tcp\n", "line 4 has 2 cells"},
+      {header + "Total,,2\n", "line 4 is a row of totals"},
       {header + "1,tcp,2,3\n", "line 4 has 4 cells"},
       {header + "1,\"tcp,2\n", "line 4 opens a quote"},
       {header + "1,caf\xE9,2\n", "is not UTF-8"},
