@@ -14,6 +14,17 @@ bool parts_floats(double cut) {
          static_cast<float>(cut) != static_cast<float>(std::nextafter(cut, HUGE_VAL));
 }
 
+uint32_t hash_of(const Test& test) {
+  constexpr uint64_t kOdd = 0x9e3779b97f4a7c15;
+  uint64_t hash = (test.feature * 2 + test.missing_left) * kOdd;
+  for (const double cut : test.cuts) {
+    // Adding zero turns -0 into 0, which it equals.
+    hash = (hash ^ std::bit_cast<uint64_t>(cut + 0.0)) * kOdd;
+    hash = (hash ^ (hash >> 32)) * kOdd;
+  }
+  return hash >> 32;
+}
+
 }  // namespace
 
 Test test_of(uint32_t feature, std::vector<double> candidates,
@@ -33,17 +44,28 @@ Test test_of(uint32_t feature, std::vector<double> candidates,
   return test;
 }
 
-size_t ForestBuilder::Hash::operator()(const Test& test) const {
-  size_t hash = test.feature * 2 + test.missing_left;
-  // Adding zero turns -0 into 0, which it equals.
-  for (const double cut : test.cuts) hash = hash * 0x9e3779b1 + std::bit_cast<size_t>(cut + 0.0);
-  return hash;
+ForestBuilder::Slot& ForestBuilder::slot_for(uint32_t hash, const Test& test) {
+  for (size_t place = hash;; ++place) {
+    Slot& slot = slots_[place & (slots_.size() - 1)];
+    if (slot.number == 0 || (slot.hash == hash && forest_.tests[slot.number - 1] == test))
+      return slot;
+  }
 }
 
 uint32_t ForestBuilder::index_of(Test test) {
-  const auto [place, fresh] = indices_.try_emplace(std::move(test), forest_.tests.size());
-  if (fresh) forest_.tests.push_back(place->first);
-  return place->second;
+  if (slots_.size() <= 2 * forest_.tests.size()) {
+    const size_t size = std::max<size_t>(4 * slots_.size(), 256);
+    for (const Slot slot : std::exchange(slots_, std::vector<Slot>(size))) {
+      if (slot.number != 0) slot_for(slot.hash, forest_.tests[slot.number - 1]) = slot;
+    }
+  }
+  const uint32_t hash = hash_of(test);
+  Slot& slot = slot_for(hash, test);
+  if (slot.number == 0) {
+    forest_.tests.push_back(std::move(test));
+    slot = {hash, static_cast<uint32_t>(forest_.tests.size())};
+  }
+  return slot.number - 1;
 }
 
 void ForestBuilder::check_size(const Tree& tree) const {

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <functional>
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
 #include "model/forest.h"
@@ -44,14 +43,17 @@ class ForestBuilder {
   Forest finish(std::vector<double> bias) &&;
 
  private:
-  struct Hash {
-    size_t operator()(const Test& test) const;
+  // A place in the hash table of tests.
+  struct Slot {
+    uint32_t hash = 0;
+    uint32_t number = 0;  // The test's index plus one, or 0 if the place is free.
   };
 
+  Slot& slot_for(uint32_t hash, const Test& test);
   void check_size(const Tree& tree) const;
 
   Forest forest_;
-  std::unordered_map<Test, uint32_t, Hash> indices_;
+  std::vector<Slot> slots_;  // Flat, since a large forest spends much of its reading time here.
   size_t nodes_ = 0;
   size_t values_ = 0;
 };

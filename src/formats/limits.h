@@ -2,7 +2,6 @@
 
 #pragma once
 
-#include <cmath>
 #include <cstddef>
 #include <string_view>
 
@@ -21,21 +20,25 @@ constexpr size_t kMaxTreeDepth = 1000;
 constexpr size_t kMaxTestCuts = 2048;
 constexpr size_t kMaxJsonNesting = 32;
 
+[[noreturn]] void fail_limit(size_t limit, std::string_view what);
+[[noreturn]] void fail_range(double number, std::string_view what);
+
 inline void check_limit(size_t count, size_t limit, std::string_view what) {
-  if (count > limit) throw Error("it has more than {} {}, which is the limit", limit, what);
+  if (count > limit) fail_limit(limit, what);
 }
 
 // A number from a file as a place among `size` things.
 inline size_t index_below(double number, size_t size, std::string_view what) {
-  if (number >= 0 && number < size && number == std::trunc(number)) return number;
-  throw Error("it is damaged: {} {} is out of range", what, number);
+  if (!(number >= 0 && number < size) || static_cast<size_t>(number) != number) {
+    fail_range(number, what);
+  }
+  return number;
 }
 
 // A number from a file as a count of things.
 inline size_t count_up_to(double number, size_t limit, std::string_view what) {
-  if (number > limit) check_limit(limit + 1, limit, what);
-  if (number >= 0 && number == std::trunc(number)) return number;
-  throw Error("it is damaged: it claims {} {}", number, what);
+  if (number > limit) fail_limit(limit, what);
+  return index_below(number, limit + 1, what);
 }
 
 }  // namespace offramp

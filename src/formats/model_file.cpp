@@ -39,7 +39,7 @@ constexpr auto kLookalikes = std::to_array<std::pair<std::string_view, std::stri
     {"\x1f\x8b", "it is compressed with gzip; decompress it first"},
     {"PK\x03\x04", "it is a ZIP archive, as skops, PyTorch and Keras write; export it as ONNX"},
     {"\x89HDF", "it is an HDF5 file, as Keras writes; export it as ONNX"},
-    {"CBM1", "it is in CatBoost's own format; save it with format=\"onnx\""},
+    {"CBM1", "it is in CatBoost's own format, which is not supported"},
     {"<", "it is XML, perhaps PMML; export it as ONNX"},
     {"binf", kOldXgboost},
     {"booster[", kDump},

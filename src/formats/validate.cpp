@@ -1,6 +1,7 @@
 #include "formats/validate.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <span>
 

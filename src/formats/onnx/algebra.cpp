@@ -195,10 +195,22 @@ void Algebra::spend(size_t steps) const {
 }
 
 void refuse(const Expression& expression) {
+  const std::string_view origin = expression.origin;
+  if (origin == "SVMClassifier" && expression.op == Op::kOpaque) {
+    throw Error(
+        "its label depends on the scores of an SVMClassifier, which skl2onnx exports wrongly for "
+        "OneVsRestClassifier; use SVC or LinearSVC on its own");
+  }
+  if (origin == "SVMClassifier" || origin == "LinearClassifier") {
+    throw Error(
+        "it combines the outputs of several {} operators, as OneVsOneClassifier and ensembles of "
+        "linear models do, which is not supported; use one model, such as SVC",
+        origin);
+  }
   throw Error(
       "its ONNX operator {} is used in a way that is not supported; docs/models.md lists the "
       "models and preprocessing steps that are",
-      expression.origin);
+      origin);
 }
 
 }  // namespace offramp::onnx

@@ -84,7 +84,15 @@ Combinations as_margin(const Algebra& algebra, Combinations scores) {
   if (Combination margin = same_sign(algebra, difference); margin != difference) {
     return {{}, std::move(margin)};
   }
-  if (!algebra.is_own && scores[0] == scores[1].times(-1)) scores[0] = {};
+  Combination total = scores[0];
+  total.add(scores[1], 1);
+  if (algebra.is_own || !total.weights.empty()) return scores;
+  // For two classes, skl2onnx's OneVsRestClassifier takes a linear margin m for a probability, and
+  // gives {1 - m, m}. scikit-learn compares m with zero.
+  const auto is_input = [&](const auto& term) { return algebra[term.first].op == Op::kInput; };
+  const bool mistaken = algebra.from_sklearn && std::abs(total.bias - 1) < 1e-6 &&
+                        std::ranges::any_of(scores[1].weights, is_input);
+  if (total.bias == 0 || mistaken) scores[0] = {};
   return scores;
 }
 

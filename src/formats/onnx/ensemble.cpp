@@ -76,7 +76,8 @@ class Directory {
   std::vector<uint32_t> sorted_;
 };
 
-// Links the splits to their children. A tree's root is its first node that is no child.
+// Links the splits to their children. A tree's root is its first split that is no child, or its
+// only leaf.
 void link(const Call& call, Directory& directory, Ensemble& ensemble) {
   const size_t size = ensemble.nodes.size();
   const Numbers if_true = list_of(call, "nodes_truenodeids", size);
@@ -90,15 +91,17 @@ void link(const Call& call, Directory& directory, Ensemble& ensemble) {
     is_child[node.if_true] = is_child[node.if_false] = true;
   }
   std::map<double, uint32_t> roots;
+  const auto is_split = [&](size_t i) { return ensemble.nodes[i].mode != Mode::kLeaf; };
   for (size_t i = 0; i < size; ++i) {
-    if (!is_child[i]) roots.emplace(directory.tree(i), i);
+    if (is_split(i) && !is_child[i]) roots.emplace(directory.tree(i), i);
   }
   for (size_t i = 0; i < size; ++i) {
-    if ((i > 0 && directory.tree(i) == directory.tree(i - 1)) ||
-        roots.contains(directory.tree(i))) {
-      continue;
+    if (is_split(i) && !roots.contains(directory.tree(i))) {
+      throw Error("it is damaged: tree {} has a cycle", directory.tree(i));
     }
-    throw Error("it is damaged: tree {} has a cycle", directory.tree(i));
+  }
+  for (size_t i = 0; i < size; ++i) {
+    if (!is_child[i]) roots.emplace(directory.tree(i), i);
   }
   for (const auto& [tree, root] : roots) ensemble.roots.push_back(root);
 }

@@ -1,5 +1,6 @@
 #include "formats/onnx/file.h"
 
+#include <algorithm>
 #include <cstring>
 #include <protozero/pbf_message.hpp>
 
@@ -44,7 +45,7 @@ int64_t integer_of(std::string_view bytes, Field field) {
   return message.next(field) ? integer(message) : 0;
 }
 
-void append(Numbers& numbers, double number) {
+inline void append(Numbers& numbers, double number) {
   check_limit(numbers.size() + 1, kMaxModelNumbers, "numbers in one list");
   numbers.push_back(number);
 }
@@ -104,6 +105,10 @@ Data parse_attribute(std::string_view bytes) {
   Data data;
   for (auto message = open<AttributeField>(bytes); message.next();) {
     const AttributeField field = message.tag();
+    if (data.numbers.empty() && (field == kInts || field == kFloats)) {
+      // Unless they are packed, numbers take at least two bytes each.
+      data.numbers.reserve(std::min(bytes.size() / 2, kMaxModelParts));
+    }
     if (field == kInt || field == kInts) {
       data.type = Type::kInt64;
       append_integers(data.numbers, message);

@@ -128,15 +128,14 @@ Tensors svm_classifier(const Call& call) {
   const std::vector<double> vectors_per_class = call.operation.numbers("vectors_per_class");
   if (vectors_per_class.empty()) return highest_score(call, linear_scores(call, "rho"));
 
-  Values scores = pairwise_scores(call, vectors_per_class);
   const uint32_t classes = vectors_per_class.size();
-  const Value winner = algebra.apply({.op = Op::kVote, .args = scores, .index = classes});
-  if (classes == 2) scores.insert(scores.begin(), algebra.sum(scores, {-1}));
-  if (!call.operation.numbers("prob_a").empty()) {
-    // Platt's probabilities play no part in the label.
-    scores.resize(classes);
-    for (Value& score : scores) score = algebra.add({.op = Op::kOpaque});
-  }
+  const Value winner = algebra.apply(
+      {.op = Op::kVote, .args = pairwise_scores(call, vectors_per_class), .index = classes});
+  // Exporters and runtimes disagree on the sign of the scores, so nothing may depend on them.
+  const size_t pairs = classes * (classes - 1) / 2;
+  const bool per_class = classes == 2 || !call.operation.numbers("prob_a").empty();
+  Values scores(per_class ? classes : pairs);
+  for (Value& score : scores) score = algebra.add({.op = Op::kOpaque});
   return classifier_outputs(call, winner, scores);
 }
 

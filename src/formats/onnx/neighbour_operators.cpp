@@ -1,6 +1,7 @@
 // The operators of k-nearest neighbours: distances to every stored point, and the least of them.
 
 #include <array>
+#include <string>
 #include <utility>
 
 #include "formats/limits.h"

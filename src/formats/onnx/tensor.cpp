@@ -1,6 +1,7 @@
 #include "formats/onnx/tensor.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "formats/limits.h"
