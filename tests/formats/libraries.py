@@ -84,13 +84,19 @@ def sample(seed: int, count: int, missing: bool) -> Array:
 def classes_of(rows: Array, count: int) -> Array:
     length, protocol, port, flags, ratio, sparse = np.nan_to_num(rows, nan=6).T
     score = length / 700 + 2 * np.isin(protocol, [0, 6, 58]) + port / 4e4 + flags % 3
-    score += ratio + 1.5 * (sparse == 0) + np.random.default_rng(3).normal(size=len(rows))
-    return np.digitize(score, np.quantile(score, np.linspace(0, 1, count + 1)[1:-1] ** 0.8))
+    score += (
+        ratio + 1.5 * (sparse == 0) + np.random.default_rng(3).normal(size=len(rows))
+    )
+    return np.digitize(
+        score, np.quantile(score, np.linspace(0, 1, count + 1)[1:-1] ** 0.8)
+    )
 
 
 def with_text(rows: Array) -> Any:
     frame = pd.DataFrame(rows, columns=NAMES)
-    frame["protocol"] = pd.Series([f"p{value:g}" for value in rows[:, PROTOCOL]], dtype=object)
+    frame["protocol"] = pd.Series(
+        [f"p{value:g}" for value in rows[:, PROTOCOL]], dtype=object
+    )
     return frame
 
 
@@ -128,43 +134,69 @@ def tree_cases() -> Iterator[Case]:
     def forest() -> Any:
         return ensemble.RandomForestClassifier(10)
 
-    voters = [("a", small_tree()), ("b", forest()), ("c", ensemble.ExtraTreesClassifier(3))]
+    voters = [
+        ("a", small_tree()),
+        ("b", forest()),
+        ("c", ensemble.ExtraTreesClassifier(3)),
+    ]
     exact = {
         "tree": tree.DecisionTreeClassifier(),
         "tree_one_leaf": tree.DecisionTreeClassifier(min_samples_split=10**6),
         "forest": forest(),
-        "forest_balanced": ensemble.RandomForestClassifier(7, max_depth=4, class_weight="balanced"),
+        "forest_balanced": ensemble.RandomForestClassifier(
+            7, max_depth=4, class_weight="balanced"
+        ),
         "extra_trees": ensemble.ExtraTreesClassifier(6),
         "adaboost": ensemble.AdaBoostClassifier(n_estimators=12),
         "adaboost_deep": ensemble.AdaBoostClassifier(small_tree(), n_estimators=5),
         "bagging": ensemble.BaggingClassifier(n_estimators=6, max_features=4),
         "gradient_boosting": ensemble.GradientBoostingClassifier(n_estimators=6),
-        "gradient_boosting_zero": ensemble.GradientBoostingClassifier(n_estimators=4, init="zero"),
+        "gradient_boosting_zero": ensemble.GradientBoostingClassifier(
+            n_estimators=4, init="zero"
+        ),
         "voting_hard": ensemble.VotingClassifier(
-            [(str(depth), tree.DecisionTreeClassifier(max_depth=depth)) for depth in (2, 3, 5, 7)],
+            [
+                (str(depth), tree.DecisionTreeClassifier(max_depth=depth))
+                for depth in (2, 3, 5, 7)
+            ],
             flatten_transform=False,
         ),
         "voting_soft": ensemble.VotingClassifier(
-            voters, voting="soft", weights=np.array([1.1, 2.3, 0.7]), flatten_transform=False
+            voters,
+            voting="soft",
+            weights=np.array([1.1, 2.3, 0.7]),
+            flatten_transform=False,
         ),
-        "selected_tree": make_pipeline(feature_selection.SelectKBest(k=3), small_tree()),
+        "selected_tree": make_pipeline(
+            feature_selection.SelectKBest(k=3), small_tree()
+        ),
     }
     for name, estimator in exact.items():
         yield Case(name, estimator, exact=True)
     yield Case("forest_text_labels", forest(), exact=True, text_labels=True)
     yield Case("forest_double", forest(), exact=True, input_type=np.float64)
-    yield Case("forest_no_zipmap", forest(), exact=True, export_options={"zipmap": False})
+    yield Case(
+        "forest_no_zipmap", forest(), exact=True, export_options={"zipmap": False}
+    )
     yield Case("forest_opset_5", forest(), exact=True)
-    yield Case("histogram", ensemble.HistGradientBoostingClassifier(max_iter=5), missing=True)
-    yield Case("isolation", ensemble.IsolationForest(n_estimators=6), exact=True, classes=(2,))
+    yield Case(
+        "histogram", ensemble.HistGradientBoostingClassifier(max_iter=5), missing=True
+    )
+    yield Case(
+        "isolation", ensemble.IsolationForest(n_estimators=6), exact=True, classes=(2,)
+    )
     outliers = ensemble.IsolationForest(n_estimators=4, contamination=0.2)
     yield Case("isolation_contamination", outliers, classes=(2,))
     yield Case("pca_forest", scaled(decomposition.PCA(3), forest()))
-    yield Case("imputed_tree", make_pipeline(impute.SimpleImputer(), small_tree()), True, True)
+    yield Case(
+        "imputed_tree", make_pipeline(impute.SimpleImputer(), small_tree()), True, True
+    )
     one_hot = preprocessing.OneHotEncoder(handle_unknown="ignore")
     yield Case("one_hot_forest", encoded(one_hot, forest()), frame=with_text)
     yield Case(
-        "ordinal_tree", encoded(preprocessing.OrdinalEncoder(), small_tree()), frame=with_text
+        "ordinal_tree",
+        encoded(preprocessing.OrdinalEncoder(), small_tree()),
+        frame=with_text,
     )
     yield Case("one_hot_logistic", encoded(one_hot, logistic()), frame=with_text)
 
@@ -181,8 +213,13 @@ def preprocessing_cases() -> Iterator[Case]:
     for name, scaler in scalers.items():
         yield Case(f"{name}_tree", make_pipeline(scaler, small_tree()), classes=(4,))
         yield Case(f"{name}_logistic", make_pipeline(scaler, logistic()), classes=(4,))
-    yield Case("clipped_tree", make_pipeline(preprocessing.MinMaxScaler(clip=True), small_tree()))
-    yield Case("imputed_logistic", make_pipeline(impute.SimpleImputer(), scaled(logistic())))
+    yield Case(
+        "clipped_tree",
+        make_pipeline(preprocessing.MinMaxScaler(clip=True), small_tree()),
+    )
+    yield Case(
+        "imputed_logistic", make_pipeline(impute.SimpleImputer(), scaled(logistic()))
+    )
     yield Case("logistic_double", scaled(logistic()), input_type=np.float64)
     yield Case("logistic_text_labels", scaled(logistic()), text_labels=True)
 
@@ -242,14 +279,22 @@ def xgboost_cases() -> Iterator[Case]:
         "parallel": {"num_parallel_tree": 3, "subsample": 0.6},
         "base_score": {"base_score": 0.2},
         "categorical": {"enable_categorical": True, "feature_types": types},
-        "one_hot": {"enable_categorical": True, "feature_types": types, "max_cat_to_onehot": 99},
+        "one_hot": {
+            "enable_categorical": True,
+            "feature_types": types,
+            "max_cat_to_onehot": 99,
+        },
     }
     for name, setting in settings.items():
         yield Case(f"xgboost_{name}", model(**setting), exact=True, missing=True)
     for objective in ("binary:logitraw", "binary:hinge", "reg:logistic"):
         name = objective.replace(":", "_")
-        yield Case(f"xgboost_{name}", model(objective=objective), True, True, classes=(2,))
-    yield Case("xgboost_softmax", model(objective="multi:softmax"), True, True, classes=(4,))
+        yield Case(
+            f"xgboost_{name}", model(objective=objective), True, True, classes=(2,)
+        )
+    yield Case(
+        "xgboost_softmax", model(objective="multi:softmax"), True, True, classes=(4,)
+    )
     vectors = model(multi_strategy="multi_output_tree")
     yield Case("xgboost_vector_leaves", vectors, True, True, classes=(4,))
     stopping = model(
@@ -261,13 +306,21 @@ def xgboost_cases() -> Iterator[Case]:
     if int(xgboost.__version__.split(".")[0]) > 2:
         for frame in (with_text_category, with_number_category):
             yield Case(
-                f"xgboost_{frame.__name__}", model(enable_categorical=True), True, frame=frame
+                f"xgboost_{frame.__name__}",
+                model(enable_categorical=True),
+                True,
+                frame=frame,
             )
 
 
 def lightgbm_cases() -> Iterator[Case]:
     def model(**settings: Any) -> Any:
-        usual = {"n_estimators": 6, "learning_rate": 0.3, "min_data_per_group": 5, "n_jobs": 1}
+        usual = {
+            "n_estimators": 6,
+            "learning_rate": 0.3,
+            "min_data_per_group": 5,
+            "n_jobs": 1,
+        }
         return lightgbm.LGBMClassifier(**{**usual, "verbose": -1, **settings})
 
     settings: dict[str, dict[str, Any]] = {
@@ -282,12 +335,29 @@ def lightgbm_cases() -> Iterator[Case]:
     for name, setting in settings.items():
         yield Case(f"lightgbm_{name}", model(**setting), exact=True, missing=True)
     categories = {"categorical_feature": [PROTOCOL, 3]}
-    yield Case("lightgbm_categorical", model(), exact=True, missing=True, fit=categories)
-    yield Case("lightgbm_linear", model(linear_tree=True), missing=True)
-    yield Case("lightgbm_one_vs_all", model(objective="multiclassova"), True, True, classes=(4,))
-    yield Case("lightgbm_cross_entropy", model(objective="cross_entropy"), True, True, classes=(2,))
     yield Case(
-        "lightgbm_early_stopping", model(n_estimators=60, early_stopping_rounds=3), True, True
+        "lightgbm_categorical", model(), exact=True, missing=True, fit=categories
+    )
+    yield Case("lightgbm_linear", model(linear_tree=True), missing=True)
+    yield Case(
+        "lightgbm_one_vs_all",
+        model(objective="multiclassova"),
+        True,
+        True,
+        classes=(4,),
+    )
+    yield Case(
+        "lightgbm_cross_entropy",
+        model(objective="cross_entropy"),
+        True,
+        True,
+        classes=(2,),
+    )
+    yield Case(
+        "lightgbm_early_stopping",
+        model(n_estimators=60, early_stopping_rounds=3),
+        True,
+        True,
     )
     for frame in (with_text_category, with_number_category):
         yield Case(f"lightgbm_{frame.__name__}", model(), exact=True, frame=frame)
@@ -300,14 +370,18 @@ def refused_cases() -> Iterator[Case]:
         "Normalizer": make_pipeline(preprocessing.Normalizer(), logistic()),
         "Clip": make_pipeline(preprocessing.MinMaxScaler(clip=True), logistic()),
         "OneVsOneClassifier": scaled(multiclass.OneVsOneClassifier(logistic())),
-        "OneVsRestClassifier": scaled(multiclass.OneVsRestClassifier(svm.SVC(kernel="linear"))),
+        "OneVsRestClassifier": scaled(
+            multiclass.OneVsRestClassifier(svm.SVC(kernel="linear"))
+        ),
         "Mul": make_pipeline(preprocessing.PowerTransformer(), small_tree()),
         "regressor": tree.DecisionTreeRegressor(max_depth=2),
     }
     for cause, estimator in estimators.items():
         yield Case(f"refused_{cause}", estimator, classes=(4,), refusal=cause)
     yield Case(
-        "xgboost_regressor", xgboost.XGBRegressor(n_estimators=1), refusal="reg:squarederror"
+        "xgboost_regressor",
+        xgboost.XGBRegressor(n_estimators=1),
+        refusal="reg:squarederror",
     )
     yield Case(
         "lightgbm_regressor",
@@ -325,9 +399,14 @@ def as_opset_5(model: Any) -> Any:
     helper = onnx.helper
     old = {a.name: helper.get_attribute_value(a) for a in model.graph.node[0].attribute}
     classes = len(old["classlabels_int64s"])
-    nodes = {key: i for i, key in enumerate(zip(old["nodes_treeids"], old["nodes_nodeids"]))}
+    nodes = {
+        key: i for i, key in enumerate(zip(old["nodes_treeids"], old["nodes_nodeids"]))
+    }
     weights = dict(
-        zip(zip(old["class_treeids"], old["class_nodeids"], old["class_ids"]), old["class_weights"])
+        zip(
+            zip(old["class_treeids"], old["class_nodeids"], old["class_ids"]),
+            old["class_weights"],
+        )
     )
     trees = len(set(old["nodes_treeids"]))
     splits: list[tuple[int, float, int, int, int, int]] = []
@@ -337,23 +416,40 @@ def as_opset_5(model: Any) -> Any:
         i = nodes[tree, node]
         if old["nodes_modes"][i] == b"LEAF":
             share = round(weights[tree, node, target if classes > 2 else 0] * trees, 5)
-            leaves.append((target, 1 - share if classes == 2 and target == 0 else share))
+            leaves.append(
+                (target, 1 - share if classes == 2 and target == 0 else share)
+            )
             return len(leaves) - 1, 1
         left = copy(tree, old["nodes_truenodeids"][i], target)
         right = copy(tree, old["nodes_falsenodeids"][i], target)
-        splits.append((old["nodes_featureids"][i], old["nodes_values"][i], *left, *right))
+        splits.append(
+            (old["nodes_featureids"][i], old["nodes_values"][i], *left, *right)
+        )
         return len(splits) - 1, 0
 
-    roots = [copy(tree, 0, target)[0] for tree in range(trees) for target in range(classes)]
-    names = ["featureids", "splits", "truenodeids", "trueleafs", "falsenodeids", "falseleafs"]
-    lists: dict[str, Any] = {f"nodes_{name}": column for name, column in zip(names, zip(*splits))}
+    roots = [
+        copy(tree, 0, target)[0] for tree in range(trees) for target in range(classes)
+    ]
+    names = [
+        "featureids",
+        "splits",
+        "truenodeids",
+        "trueleafs",
+        "falsenodeids",
+        "falseleafs",
+    ]
+    lists: dict[str, Any] = {
+        f"nodes_{name}": column for name, column in zip(names, zip(*splits))
+    }
     lists["leaf_targetids"], lists["leaf_weights"] = zip(*leaves)
     for name in ("nodes_splits", "leaf_weights"):
         lists[name] = onnx.numpy_helper.from_array(np.array(lists[name], np.float32))
     lists["nodes_modes"] = onnx.numpy_helper.from_array(np.zeros(len(splits), np.uint8))
     lists.update(n_targets=classes, tree_roots=roots)
     steps = [
-        helper.make_node("TreeEnsemble", ["X"], ["votes"], domain="ai.onnx.ml", **lists),
+        helper.make_node(
+            "TreeEnsemble", ["X"], ["votes"], domain="ai.onnx.ml", **lists
+        ),
         helper.make_node("ArgMax", ["votes"], ["label"], axis=1, keepdims=0),
     ]
     label = helper.make_tensor_value_info("label", onnx.TensorProto.INT64, [None])
@@ -367,7 +463,9 @@ def as_opset_5(model: Any) -> Any:
 def save(case: Case, model: Any, example: Any, folder: Path) -> None:
     if case.name.endswith("to_onnx"):
         convert = getattr(onnxmltools, "convert_" + case.name.split("_")[0])
-        graph = convert(model, initial_types=[("X", FloatTensorType([None, len(NAMES)]))])
+        graph = convert(
+            model, initial_types=[("X", FloatTensorType([None, len(NAMES)]))]
+        )
         onnx.save(graph, str(folder / "model.onnx"))
     elif case.name.startswith("xgboost"):
         model.get_booster().save_model(folder / "model.json")
@@ -378,13 +476,18 @@ def save(case: Case, model: Any, example: Any, folder: Path) -> None:
         numbers = {name: case.input_type for name in NAMES if name != "protocol"}
         example = example.astype(numbers if case.frame else case.input_type)
         opsets = {"": 17, "ai.onnx.ml": 3}
-        graph = skl2onnx.to_onnx(model, example, target_opset=opsets, options=case.export_options)
+        graph = skl2onnx.to_onnx(
+            model, example, target_opset=opsets, options=case.export_options
+        )
         onnx.save(
-            as_opset_5(graph) if "opset_5" in case.name else graph, str(folder / "model.onnx")
+            as_opset_5(graph) if "opset_5" in case.name else graph,
+            str(folder / "model.onnx"),
         )
 
 
-def boundary_rows(predict: Callable[[Array], Array], columns: list[int], steps: int) -> Array:
+def boundary_rows(
+    predict: Callable[[Array], Array], columns: list[int], steps: int
+) -> Array:
     """Pairs of rows that differ in one column and in their answers, brought together by halving."""
     low = sample(4, 400, missing=False)
     varied = np.eye(len(NAMES), dtype=bool)[np.resize(columns, len(low))]
@@ -403,14 +506,23 @@ def boundary_rows(predict: Callable[[Array], Array], columns: list[int], steps: 
 
 def test_rows(case: Case, predict: Callable[[Array], Array]) -> Array:
     # Categories in a data frame, and their converters, take only the values that they know.
-    fixed = [PROTOCOL] if case.frame else case.fit.get("categorical_feature", []) * (not case.exact)
+    fixed = (
+        [PROTOCOL]
+        if case.frame
+        else case.fit.get("categorical_feature", []) * (not case.exact)
+    )
     columns = [column for column in range(len(NAMES)) if column not in fixed]
     rows = np.vstack(
-        [sample(2, 300, case.missing), boundary_rows(predict, columns, 56 if case.exact else 6)]
+        [
+            sample(2, 300, case.missing),
+            boundary_rows(predict, columns, 56 if case.exact else 6),
+        ]
     )
     if not case.exact:
         nudge = 1e-5 * np.isin(range(len(NAMES)), columns) * (np.abs(rows) + 1)
-        steady = (predict(rows + nudge) == predict(rows)) & (predict(rows - nudge) == predict(rows))
+        steady = (predict(rows + nudge) == predict(rows)) & (
+            predict(rows - nudge) == predict(rows)
+        )
         return np.asarray(rows[steady])
     odd = sample(6, 300, case.missing)
     values = [-1, -0.5, -1e-36, 1e-36, 0.5, 6.5, 59, 2**24 + 1, 2**32 - 1, -1e30, 1e30]
@@ -425,7 +537,9 @@ def make(case: Case, classes: int, folder: Path) -> None:
     labels = classes_of(training, classes)
     if case.text_labels:
         labels = np.array(["hub", "camera, indoor", "Küche", "007"])[labels]
-    elif not case.name.startswith(("xgboost", "lightgbm")) and "opset_5" not in case.name:
+    elif (
+        not case.name.startswith(("xgboost", "lightgbm")) and "opset_5" not in case.name
+    ):
         labels = labels * 5 - 3
     fit = dict(case.fit)
     if case.name.endswith("early_stopping"):
@@ -465,10 +579,14 @@ def run(path: Path) -> None:
     onnx.checker.check_model(str(path), full_check=True)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(
+        str(path), options, providers=["CPUExecutionProvider"]
+    )
     rows = np.loadtxt(path.with_name("written.csv"), delimiter=",", dtype=np.float32)
     labels = session.run(None, {"X": rows})[0]
-    path.with_name("runtime.txt").write_text("".join(f"{x}\n" for x in labels), encoding="utf-8")
+    path.with_name("runtime.txt").write_text(
+        "".join(f"{x}\n" for x in labels), encoding="utf-8"
+    )
 
 
 def main(command: str, folder: str) -> None:
