@@ -27,7 +27,7 @@ struct ParserText {
 // same, so the program must classify that frame like any other. `own_members` are further lines for
 // `headers_t`.
 ParserText write_parser(std::span<const Field* const> fields, bool rewrites_dscp,
-                        std::string_view own_members = "");
+                        std::string_view own_members = "", int extension_bytes = kMaxIpv6ExtensionBytes);
 
 // The member of `meta` that holds a field: "tcp_srcport".
 std::string member_name(const Field& field);

@@ -1,0 +1,1 @@
+offramp_tests(offramp_formats nlohmann_json::nlohmann_json)
