@@ -128,6 +128,9 @@ Pipeline map_model(const Model& model, const MapOptions& options) {
     plan_digits(pipeline, model, options);
     fill_digits(pipeline, model);
   }
+  for (Table* table : tables_of(pipeline)) {
+    table->capacity = std::min(table->capacity, std::max(table->entries.size(), options.style.most_entries));
+  }
   check_budget(pipeline, options);
   return pipeline;
 }

@@ -150,7 +150,7 @@ size_t with_room(size_t count, const MapOptions& options) {
   // A chip's memory comes in blocks, and a spare block is dear.
   const size_t rounded =
       options.style.code_per_feature ? (roomy + 63) / 64 * 64 : std::bit_ceil(roomy);
-  return std::max(count, std::min(rounded, options.style.most_entries));
+  return rounded;
 }
 
 }  // namespace offramp

@@ -26,6 +26,9 @@ struct ParserText {
 // A frame that ends within a header stops the parser with an error. The fields are right all the
 // same, so the program must classify that frame like any other. `own_members` are further lines for
 // `headers_t`.
+//
+// A chip may have no room for extension headers as long as the host takes. Past a lower
+// `extension_bytes`, the parser sets `meta.too_long`, and the fields must not be trusted.
 ParserText write_parser(std::span<const Field* const> fields, bool rewrites_dscp,
                         std::string_view own_members = "", int extension_bytes = kMaxIpv6ExtensionBytes);
 

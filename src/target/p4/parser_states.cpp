@@ -31,6 +31,9 @@ class States {
     if (parsed_.ipv4) text += ipv4();
     if (parsed_.ipv6) text += ipv6();
     for (int i = 0; parsed_.extensions && i < kMaxIpv6Extensions; ++i) text += extension(i);
+    if (parsed_.extensions && is_shallow()) {
+text += state("too_long", "    meta.too_long = 1;\n" + go_to("accept"));
+}
     if (parsed_.tcp) text += tcp();
     if (parsed_.udp) text += udp();
     if (parsed_.dns) text += last_header("dns", kDns);
@@ -41,6 +44,8 @@ class States {
   }
 
  private:
+  bool is_shallow() const { return parsed_.extension_words < ParsedHeaders().extension_words; }
+
   std::string set(FieldId id, std::string_view value) const {
     if (std::ranges::count(fields_, id, &Field::id) == 0) return "";
     const Field& field = kFields[id];
@@ -199,16 +204,16 @@ class States {
     const std::string body = ext + "_body";
     const std::string after = "after_" + ext;
     const auto by_words = [&](int step) {
-      return select("hdr." + ext + ".length", by_length(body, kMostExtensionWords, after, 0, step));
+      return select("hdr." + ext + ".length", by_length(body, parsed_.extension_words, after, 0, step), is_shallow() ? "too_long" : "accept");
     };
     const std::string first_fragment = select("hdr." + ext + ".frag_offset", {{"0", after}});
     return fmt::format("// IPv6 extension header {} of at most {}, of up to {} bytes.\n", index + 1,
-                       int{kMaxIpv6Extensions}, int{kMaxIpv6ExtensionBytes}) +
+                       int{kMaxIpv6Extensions}, 8 * (parsed_.extension_words + 1)) +
            state(name + "_options", extract(ext) + set(kIpv6Opt, "1") + go_to("parse_" + body)) +
            state(name + "_routing", extract(ext) + go_to("parse_" + body)) +
            state(name + "_fragment", extract(ext) + first_fragment) +
            state(name + "_authentication", extract(ext) + by_words(2)) +
-           state("parse_" + body, by_words(1)) + word_states(body, kMostExtensionWords, after) +
+           state("parse_" + body, by_words(1)) + word_states(body, parsed_.extension_words, after) +
            state(after, select("hdr." + ext + ".next_header", next_header_cases(index + 1)));
   }
 

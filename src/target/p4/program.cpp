@@ -10,6 +10,9 @@
 namespace offramp {
 namespace {
 
+// Every byte that Tofino parses takes room in a container until the frame leaves.
+constexpr int kTofinoExtensionBytes = 32;
+
 constexpr std::string_view kHeading = R"(// A packet classifier, written by offramp.
 //
 // Everything that the model learnt is in the tables' entries, so a retrained model can keep this
@@ -116,7 +119,7 @@ std::string write_program(const Pipeline& pipeline, Architecture architecture,
   if (pipeline.source == Source::kPacket) {
     parts.fields = find_fields(pipeline.inputs);
     parts.parser =
-        write_parser(parts.fields, rewrites_dscp(pipeline, architecture), parts.carry.member);
+        write_parser(parts.fields, rewrites_dscp(pipeline, architecture), parts.carry.member, is_tofino(architecture) ? kTofinoExtensionBytes : kMaxIpv6ExtensionBytes);
   } else {
     parts.parser = feature_header_parser(pipeline, parts.carry.member);
   }

@@ -79,6 +79,22 @@ if (ig_prsr_md.parser_err != PARSER_ERROR_OK) {
 }
 )";
 
+constexpr std::string_view kUnlessTooLong = R"(if (meta.too_long == 0) {{
+{}}} else {{
+    // The parser could not reach the fields, so the host must classify this frame.
+    ig_tm_md.ucast_egress_port = {};  // The CPU's Ethernet port.
+}}
+)";
+
+constexpr std::string_view kMark = R"(// A frame whose fields the parser could not reach passes as it is.
+if (meta.too_long == 0) {{
+    switch (policy.apply().action_run) {{
+        mark: {{
+{}        }}
+    }}
+}}
+)";
+
 constexpr std::string_view kCarryStates = R"(state start {{
 {intrinsics}    transition select(ig_intr_md.ingress_port[6:0]) {{
         {port}:      parse_carry;  // The pipe's recirculation port.
@@ -111,10 +127,12 @@ std::string start_state(std::string_view statements, std::string_view next) {
   return block("state start", fmt::format("{}transition {};\n", statements, next));
 }
 
+std::string clear(const ProgramParts& parts) { return parts.classifier.clear + "meta.too_long = 0;\n"; }
+
 Gress classifying(const ProgramParts& parts, std::string_view intrinsics) {
   return {"headers_t",
           "metadata_t",
-          start_state(std::string(intrinsics) + parts.classifier.clear, "parse_ethernet") + "\n" +
+          start_state(std::string(intrinsics) + clear(parts), "parse_ethernet") + "\n" +
               parts.parser.states,
           {std::string(ProgramParts::kInstance) + parts.policy.declarations},
           {"", parts.parser.deparser}};
@@ -130,34 +148,34 @@ Gress classifying_ingress(const ProgramParts& parts) {
     const int port = parts.architecture == Architecture::kTofino ? 68 : 6;
     ingress.states =
         fmt::format(kCarryStates, fmt::arg("intrinsics", indent(kIngressIntrinsics)),
-                    fmt::arg("port", port), fmt::arg("restore", indent(parts.carry.restore)),
+                    fmt::arg("port", port), fmt::arg("restore", indent(parts.carry.restore + "meta.too_long = 0;\n")),
                     fmt::arg("clear", indent(intrinsics.substr(kIngressIntrinsics.size()) +
-                                             parts.classifier.clear))) +
+                                             clear(parts)))) +
         parts.parser.states;
     last = fmt::format(
         "if (meta.pass == {}) {{\n    hdr.carry.setInvalid();\n{}}} else {{\n{}"
         "    ig_tm_md.ucast_egress_port = ig_intr_md.ingress_port[8:7] ++ 7w{};\n}}\n",
         parts.pipeline.pass_starts.size(), indent(last), indent(parts.carry.save), port);
   }
-  ingress.control.statements =
-      std::string(kKeepCutFrames) +
-      parts.if_classifiable("classifier.apply(meta);\n" + last, "ig_dprsr_md.drop_ctl = 1;\n");
+  const std::string classify =
+      "classifier.apply(meta);\n" +
+      fmt::format(kUnlessTooLong, indent(last), parts.architecture == Architecture::kTofino ? 64 : 2);
+  ingress.control.statements = std::string(kKeepCutFrames) + parts.if_classifiable(classify, "ig_dprsr_md.drop_ctl = 1;\n");
   return ingress;
 }
 
 Gress classifying_egress(const ProgramParts& parts) {
   if (parts.has_passes())
     throw Error("several passes need net.len in place of frame.len; train with that");
-  Gress egress = classifying(parts, kEgressIntrinsics);
+  Gress egress = classifying(parts, std::string(kEgressIntrinsics) + "meta.marked = false;\n");
   egress.control.statements =
       "// The chip counts the frame check, and the model does not.\n" +
       write_device_fields(parts.fields, {.frame_length = "(eg_intr_md.pkt_length - 4)"}) +
       "classifier.apply(meta);\n" +
-      block("switch (policy.apply().action_run)",
-            block("mark:", write_dscp_rewrite("meta.dscp", false)));
+      fmt::format(kMark, indent(write_dscp_rewrite("meta.dscp", false) + block("if (hdr.ipv4.isValid())", "meta.marked = true;\n"), 3));
   egress.deparser.declarations = "Checksum() ipv4_checksum;\n\n";
   egress.deparser.statements.insert(
-      0, block("if (hdr.ipv4.isValid())",
+      0, block("if (meta.marked)",
                fmt::format("hdr.ipv4.checksum = ipv4_checksum.update({{\n{}}});\n",
                            indent(parts.parser.ipv4_checksummed))));
   return egress;
@@ -175,7 +193,7 @@ std::string write_tna(const ProgramParts& parts) {
   return fmt::format(
       kProgram,
       fmt::arg("architecture", parts.architecture == Architecture::kTofino ? "tna" : "t2na"),
-      fmt::arg("types", parts.types(at_egress ? "bit<6> dscp;\n" : "")),
+      fmt::arg("types", parts.types(at_egress ? "bit<1> too_long;\nbit<6> dscp;\nbool marked;\n" : "bit<1> too_long;\n")),
       fmt::arg("classify", parts.classify_control()), fmt::arg("in_headers", in.headers),
       fmt::arg("in_meta", in.meta), fmt::arg("ingress_states", indent(in.states)),
       fmt::arg("ingress", in.control.declare(fmt::format(kIngress, in.headers, in.meta))),
