@@ -129,7 +129,8 @@ Pipeline map_model(const Model& model, const MapOptions& options) {
     fill_digits(pipeline, model);
   }
   for (Table* table : tables_of(pipeline)) {
-    table->capacity = std::min(table->capacity, std::max(table->entries.size(), options.style.most_entries));
+    table->capacity =
+        std::min(table->capacity, std::max(table->entries.size(), options.style.most_entries));
   }
   check_budget(pipeline, options);
   return pipeline;

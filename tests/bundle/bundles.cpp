@@ -4,7 +4,8 @@
 
 namespace offramp {
 
-Path Bundles::write_model(const std::string& name, double cut, size_t trees, const Words& labels) const {
+Path Bundles::write_model(const std::string& name, double cut, size_t trees,
+                          const Words& labels) const {
   const Tree tree{{{0, 1, 2}, {0}, {1, 3, 4}, {1}, {2}}, 0, 2, {0.75, 0.25, 1, 0, 0, 1}};
   const double last = cut_of_float(static_cast<float>(cut));
   const Forest forest{{{0, {last}}, {1, {last}}}, std::vector<Tree>(trees, tree), {0, 0}};
@@ -24,7 +25,9 @@ nlohmann::json Bundles::compiled(const Path& model, const std::string& bundle, W
   return nlohmann::json::parse(outcome.out);
 }
 
-Outcome Bundles::verify(const std::string& bundle) const { return run_offramp({"verify", scratch_ / bundle}); }
+Outcome Bundles::verify(const std::string& bundle) const {
+  return run_offramp({"verify", scratch_ / bundle});
+}
 
 void Bundles::edit(const Path& file, std::string_view from, std::string_view to) const {
   std::string text = read_file(scratch_ / file);

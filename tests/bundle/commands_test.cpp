@@ -28,7 +28,8 @@ TEST_F(Bundles, LikeKeepsTheProgramOrSaysWhyNot) {
   EXPECT_NE(read_file(scratch_ / "new/commands.txt"), read_file(scratch_ / "old/commands.txt"));
   EXPECT_EQ(verify("new").status, 0);
 
-  const Outcome larger = compile(write_model("big.onnx", 99, 4), "big", {"--like", scratch_ / "old"});
+  const Outcome larger =
+      compile(write_model("big.onnx", 99, 4), "big", {"--like", scratch_ / "old"});
   EXPECT_EQ(larger.status, 1);
   EXPECT_THAT(larger.err, HasSubstr("no table left for tree 3"));
   EXPECT_FALSE(exists(scratch_ / "big"));
@@ -45,10 +46,13 @@ TEST_F(Bundles, VerifyShowsAnInputForAChangeToAnyFile) {
     return outcome.out;
   };
   EXPECT_THAT(after("commands.txt", "0x41->0xff ", "0x42->0xff "), ContainsRegex("ip.ttl +65\n"));
-  EXPECT_THAT(after("runtime.json", "[65, 65535]", "[65, 65534]"), ContainsRegex("tcp.dstport +65535\n"));
+  EXPECT_THAT(after("runtime.json", "[65, 65535]", "[65, 65534]"),
+              ContainsRegex("tcp.dstport +65535\n"));
   EXPECT_THAT(after("pipeline.json", "0x41->0xff ", "0x40->0xff "), ContainsRegex("ip.ttl +64\n"));
-  EXPECT_THAT(after("commands.txt", "0x0 0x1 => 0x2", "0x0 0x1 => 0x7"), HasSubstr("not sent to its port"));
-  EXPECT_THAT(after("commands.txt", "0x41->0xff ", "0x41->0x1ff "), HasSubstr("line 1: `0x1ff` is not a number of 8 bits"));
+  EXPECT_THAT(after("commands.txt", "0x0 0x1 => 0x2", "0x0 0x1 => 0x7"),
+              HasSubstr("not sent to its port"));
+  EXPECT_THAT(after("commands.txt", "0x41->0xff ", "0x41->0x1ff "),
+              HasSubstr("line 1: `0x1ff` is not a number of 8 bits"));
   EXPECT_THAT(after("classifier.p4", "| code_0", "& code_0"), HasSubstr("not the program"));
 
   compiled(model, "b");
@@ -73,19 +77,23 @@ TEST_F(Bundles, ClassNamesStayText) {
   const Path model = write_model("m.onnx", 64, 2, {"*/ drop(); \"é\"\n", "</script><script>x"});
   compiled(model, "b", {"--report", scratch_ / "page.html"});
   EXPECT_EQ(verify("b").status, 0);
-  EXPECT_THAT(read_file(scratch_ / "b/classifier.p4"), AllOf(HasSubstr("score_drop;"), Not(HasSubstr("*/"))));
+  EXPECT_THAT(read_file(scratch_ / "b/classifier.p4"),
+              AllOf(HasSubstr("score_drop;"), Not(HasSubstr("*/"))));
   EXPECT_THAT(read_file(scratch_ / "page.html"), Not(HasSubstr("<script>x")));
 }
 
 TEST_F(Bundles, TheReportRunsATypedPacket) {
   SKIP_WITHOUT("chromium");
-  compiled(write_model("m.onnx", 64, 3), "b", {"--target", "tofino", "--report", scratch_ / "page.html"});
+  compiled(write_model("m.onnx", 64, 3), "b",
+           {"--target", "tofino", "--report", scratch_ / "page.html"});
   const auto shown = [&](const std::string& packet) {
     return run_program({"chromium", "--headless", "--no-sandbox", "--disable-background-networking",
                         "--user-data-dir=" + (scratch_ / "profile").string(), "--dump-dom",
-                        "file://" + (scratch_ / "page.html#").string() + packet}).out;
+                        "file://" + (scratch_ / "page.html#").string() + packet})
+        .out;
   };
-  EXPECT_THAT(shown("ip.ttl=65&tcp.dstport=0x50"), AllOf(HasSubstr(">Class: high<"), HasSubstr("<td>tree_2</td>")));
+  EXPECT_THAT(shown("ip.ttl=65&tcp.dstport=0x50"),
+              AllOf(HasSubstr(">Class: high<"), HasSubstr("<td>tree_2</td>")));
   EXPECT_THAT(shown("ip.ttl=64&tcp.dstport=0x50"), HasSubstr(">Class: low<"));
 }
 
@@ -95,13 +103,16 @@ TEST_F(Bundles, AModelThatDoesNotFitIsToldWhatWould) {
   edit("small.json", "\"stages\": 12", "\"stages\": 7");
   const Outcome outcome = compile(model, "b", {"--device", scratch_ / "small.json"});
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.err, AllOf(ContainsRegex("stages: it needs [0-9]+ and has 7"), HasSubstr("--passes 2"), HasSubstr("of its trees fit")));
+  EXPECT_THAT(outcome.err, AllOf(ContainsRegex("stages: it needs [0-9]+ and has 7"),
+                                 HasSubstr("--passes 2"), HasSubstr("of its trees fit")));
   EXPECT_FALSE(exists(scratch_ / "b"));
-  EXPECT_EQ(compiled(model, "b", {"--device", scratch_ / "small.json", "--passes", "2"})["passes"], 2);
+  EXPECT_EQ(compiled(model, "b", {"--device", scratch_ / "small.json", "--passes", "2"})["passes"],
+            2);
   EXPECT_EQ(verify("b").status, 0);
 
   edit("small.json", "\"stages\"", "\"stagse\"");
-  EXPECT_THAT(compile(model, "c", {"--device", scratch_ / "small.json"}).err, HasSubstr("did you mean stages?"));
+  EXPECT_THAT(compile(model, "c", {"--device", scratch_ / "small.json"}).err,
+              HasSubstr("did you mean stages?"));
 }
 
 TEST(CommandLine, MistakesGetASuggestion) {
@@ -111,17 +122,23 @@ TEST(CommandLine, MistakesGetASuggestion) {
     return outcome.err;
   };
   EXPECT_THAT(error_of({"complie"}), HasSubstr("did you mean compile?"));
-  EXPECT_THAT(error_of({"compile", "m", "-o", "b", "--traget", "xdp"}), HasSubstr("did you mean --target?"));
-  EXPECT_THAT(error_of({"compile", "m", "-o", "b", "--target", "tofnio"}), HasSubstr("did you mean tofino?"));
+  EXPECT_THAT(error_of({"compile", "m", "-o", "b", "--traget", "xdp"}),
+              HasSubstr("did you mean --target?"));
+  EXPECT_THAT(error_of({"compile", "m", "-o", "b", "--target", "tofnio"}),
+              HasSubstr("did you mean tofino?"));
   EXPECT_THAT(error_of({"compile", "m", "-o", "b", "--reserve", "25"}), HasSubstr("as in 25%"));
 }
 
 TEST(CommandLine, TheManualAndCompletionKnowEachFlag) {
-  EXPECT_THAT(run_offramp({"manual"}).out, AllOf(HasSubstr(".SS train"), HasSubstr("\\-\\-max\\-entries")));
-  const std::string script = R"(source <("$0" completion bash); COMP_WORDS=("$0" "$@"); COMP_CWORD=$#
+  EXPECT_THAT(run_offramp({"manual"}).out,
+              AllOf(HasSubstr(".SS train"), HasSubstr("\\-\\-max\\-entries")));
+  const std::string script =
+      R"(source <("$0" completion bash); COMP_WORDS=("$0" "$@"); COMP_CWORD=$#
                                 _offramp "$0"; echo "${COMPREPLY[@]}")";
   EXPECT_EQ(run_program({"bash", "-c", script, build_path("offramp"), "ver"}).out, "verify\n");
-  EXPECT_EQ(run_program({"bash", "-c", script, build_path("offramp"), "compile", "--target", "tof"}).out, "tofino tofino2\n");
+  EXPECT_EQ(
+      run_program({"bash", "-c", script, build_path("offramp"), "compile", "--target", "tof"}).out,
+      "tofino tofino2\n");
 }
 
 }  // namespace

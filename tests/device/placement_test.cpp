@@ -18,7 +18,8 @@ Device tofino() {
 }
 
 // Tables on one input that all add to the second of two scores.
-Pipeline sum_of(size_t tables, Match match = Match::kTernary, int bits = 16, size_t capacity = 512) {
+Pipeline sum_of(size_t tables, Match match = Match::kTernary, int bits = 16,
+                size_t capacity = 512) {
   Pipeline pipeline{.inputs = {"x"},
                     .labels = {"a", "b"},
                     .variables = {{"x", bits}, {"class_id", 8}, {"a", 32, true}, {"b", 32, true}},
@@ -68,7 +69,8 @@ TEST(Placement, HitlessUpdatesAndReservesAreCounted) {
 }
 
 TEST(Placement, AWideRangeIsRefused) {
-  EXPECT_EQ(place(sum_of(1, Match::kRange, 32), tofino()).shortfalls.at(0).resource, "range key bits for table t0");
+  EXPECT_EQ(place(sum_of(1, Match::kRange, 32), tofino()).shortfalls.at(0).resource,
+            "range key bits for table t0");
 }
 
 }  // namespace

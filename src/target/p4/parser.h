@@ -30,7 +30,8 @@ struct ParserText {
 // A chip may have no room for extension headers as long as the host takes. Past a lower
 // `extension_bytes`, the parser sets `meta.too_long`, and the fields must not be trusted.
 ParserText write_parser(std::span<const Field* const> fields, bool rewrites_dscp,
-                        std::string_view own_members = "", int extension_bytes = kMaxIpv6ExtensionBytes);
+                        std::string_view own_members = "",
+                        int extension_bytes = kMaxIpv6ExtensionBytes);
 
 // The member of `meta` that holds a field: "tcp_srcport".
 std::string member_name(const Field& field);

@@ -74,7 +74,8 @@ std::vector<Instance> instances_of(const ParsedHeaders& parsed) {
   add(parsed.ipv6, kIpv6Type, "ipv6");
   for (int i = 0; i < kMaxIpv6Extensions; ++i) {
     add(parsed.extensions, kExtensionType, fmt::format("ext{}", i));
-    add(parsed.extensions, kExtensionWordType, fmt::format("ext{}_body", i), parsed.extension_words);
+    add(parsed.extensions, kExtensionWordType, fmt::format("ext{}_body", i),
+        parsed.extension_words);
   }
   add(parsed.tcp, kTcpType, "tcp");
   add(parsed.payload, kOptionWordType, "tcp_options", kMostOptionWords);

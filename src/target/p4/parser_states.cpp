@@ -32,8 +32,8 @@ class States {
     if (parsed_.ipv6) text += ipv6();
     for (int i = 0; parsed_.extensions && i < kMaxIpv6Extensions; ++i) text += extension(i);
     if (parsed_.extensions && is_shallow()) {
-text += state("too_long", "    meta.too_long = 1;\n" + go_to("accept"));
-}
+      text += state("too_long", "    meta.too_long = 1;\n" + go_to("accept"));
+    }
     if (parsed_.tcp) text += tcp();
     if (parsed_.udp) text += udp();
     if (parsed_.dns) text += last_header("dns", kDns);
@@ -204,7 +204,9 @@ text += state("too_long", "    meta.too_long = 1;\n" + go_to("accept"));
     const std::string body = ext + "_body";
     const std::string after = "after_" + ext;
     const auto by_words = [&](int step) {
-      return select("hdr." + ext + ".length", by_length(body, parsed_.extension_words, after, 0, step), is_shallow() ? "too_long" : "accept");
+      return select("hdr." + ext + ".length",
+                    by_length(body, parsed_.extension_words, after, 0, step),
+                    is_shallow() ? "too_long" : "accept");
     };
     const std::string first_fragment = select("hdr." + ext + ".frag_offset", {{"0", after}});
     return fmt::format("// IPv6 extension header {} of at most {}, of up to {} bytes.\n", index + 1,

@@ -119,7 +119,8 @@ std::string write_program(const Pipeline& pipeline, Architecture architecture,
   if (pipeline.source == Source::kPacket) {
     parts.fields = find_fields(pipeline.inputs);
     parts.parser =
-        write_parser(parts.fields, rewrites_dscp(pipeline, architecture), parts.carry.member, is_tofino(architecture) ? kTofinoExtensionBytes : kMaxIpv6ExtensionBytes);
+        write_parser(parts.fields, rewrites_dscp(pipeline, architecture), parts.carry.member,
+                     is_tofino(architecture) ? kTofinoExtensionBytes : kMaxIpv6ExtensionBytes);
   } else {
     parts.parser = feature_header_parser(pipeline, parts.carry.member);
   }

@@ -86,7 +86,8 @@ constexpr std::string_view kUnlessTooLong = R"(if (meta.too_long == 0) {{
 }}
 )";
 
-constexpr std::string_view kMark = R"(// A frame whose fields the parser could not reach passes as it is.
+constexpr std::string_view kMark =
+    R"(// A frame whose fields the parser could not reach passes as it is.
 if (meta.too_long == 0) {{
     switch (policy.apply().action_run) {{
         mark: {{
@@ -127,7 +128,9 @@ std::string start_state(std::string_view statements, std::string_view next) {
   return block("state start", fmt::format("{}transition {};\n", statements, next));
 }
 
-std::string clear(const ProgramParts& parts) { return parts.classifier.clear + "meta.too_long = 0;\n"; }
+std::string clear(const ProgramParts& parts) {
+  return parts.classifier.clear + "meta.too_long = 0;\n";
+}
 
 Gress classifying(const ProgramParts& parts, std::string_view intrinsics) {
   return {"headers_t",
@@ -148,19 +151,21 @@ Gress classifying_ingress(const ProgramParts& parts) {
     const int port = parts.architecture == Architecture::kTofino ? 68 : 6;
     ingress.states =
         fmt::format(kCarryStates, fmt::arg("intrinsics", indent(kIngressIntrinsics)),
-                    fmt::arg("port", port), fmt::arg("restore", indent(parts.carry.restore + "meta.too_long = 0;\n")),
-                    fmt::arg("clear", indent(intrinsics.substr(kIngressIntrinsics.size()) +
-                                             clear(parts)))) +
+                    fmt::arg("port", port),
+                    fmt::arg("restore", indent(parts.carry.restore + "meta.too_long = 0;\n")),
+                    fmt::arg("clear",
+                             indent(intrinsics.substr(kIngressIntrinsics.size()) + clear(parts)))) +
         parts.parser.states;
     last = fmt::format(
         "if (meta.pass == {}) {{\n    hdr.carry.setInvalid();\n{}}} else {{\n{}"
         "    ig_tm_md.ucast_egress_port = ig_intr_md.ingress_port[8:7] ++ 7w{};\n}}\n",
         parts.pipeline.pass_starts.size(), indent(last), indent(parts.carry.save), port);
   }
-  const std::string classify =
-      "classifier.apply(meta);\n" +
-      fmt::format(kUnlessTooLong, indent(last), parts.architecture == Architecture::kTofino ? 64 : 2);
-  ingress.control.statements = std::string(kKeepCutFrames) + parts.if_classifiable(classify, "ig_dprsr_md.drop_ctl = 1;\n");
+  const std::string classify = "classifier.apply(meta);\n" +
+                               fmt::format(kUnlessTooLong, indent(last),
+                                           parts.architecture == Architecture::kTofino ? 64 : 2);
+  ingress.control.statements =
+      std::string(kKeepCutFrames) + parts.if_classifiable(classify, "ig_dprsr_md.drop_ctl = 1;\n");
   return ingress;
 }
 
@@ -172,12 +177,14 @@ Gress classifying_egress(const ProgramParts& parts) {
       "// The chip counts the frame check, and the model does not.\n" +
       write_device_fields(parts.fields, {.frame_length = "(eg_intr_md.pkt_length - 4)"}) +
       "classifier.apply(meta);\n" +
-      fmt::format(kMark, indent(write_dscp_rewrite("meta.dscp", false) + block("if (hdr.ipv4.isValid())", "meta.marked = true;\n"), 3));
+      fmt::format(kMark, indent(write_dscp_rewrite("meta.dscp", false) +
+                                    block("if (hdr.ipv4.isValid())", "meta.marked = true;\n"),
+                                3));
   egress.deparser.declarations = "Checksum() ipv4_checksum;\n\n";
   egress.deparser.statements.insert(
-      0, block("if (meta.marked)",
-               fmt::format("hdr.ipv4.checksum = ipv4_checksum.update({{\n{}}});\n",
-                           indent(parts.parser.ipv4_checksummed))));
+      0,
+      block("if (meta.marked)", fmt::format("hdr.ipv4.checksum = ipv4_checksum.update({{\n{}}});\n",
+                                            indent(parts.parser.ipv4_checksummed))));
   return egress;
 }
 
@@ -193,7 +200,8 @@ std::string write_tna(const ProgramParts& parts) {
   return fmt::format(
       kProgram,
       fmt::arg("architecture", parts.architecture == Architecture::kTofino ? "tna" : "t2na"),
-      fmt::arg("types", parts.types(at_egress ? "bit<1> too_long;\nbit<6> dscp;\nbool marked;\n" : "bit<1> too_long;\n")),
+      fmt::arg("types", parts.types(at_egress ? "bit<1> too_long;\nbit<6> dscp;\nbool marked;\n"
+                                              : "bit<1> too_long;\n")),
       fmt::arg("classify", parts.classify_control()), fmt::arg("in_headers", in.headers),
       fmt::arg("in_meta", in.meta), fmt::arg("ingress_states", indent(in.states)),
       fmt::arg("ingress", in.control.declare(fmt::format(kIngress, in.headers, in.meta))),
