@@ -80,6 +80,7 @@ struct Scan {
   std::vector<Problem> problems;
   size_t files = 0;
   size_t functions = 0;
+  bool shares_include_callees = false;  // As in a profile that was recorded with call graphs.
 };
 
 }  // namespace offramp

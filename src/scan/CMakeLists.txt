@@ -1,23 +1,4 @@
-if(NOT OFFRAMP_SCAN)
-  return()
+include(${PROJECT_SOURCE_DIR}/cmake/Llvm.cmake)
+if(TARGET llvm)
+  offramp_add_subfolders(.)
 endif()
-
-# LLVM's own CMake package insists on every library that LLVM was built with, so ask llvm-config.
-find_program(LLVM_CONFIG llvm-config-22)
-if(LLVM_CONFIG)
-  execute_process(COMMAND ${LLVM_CONFIG} --prefix OUTPUT_VARIABLE LLVM_PREFIX
-                  OUTPUT_STRIP_TRAILING_WHITESPACE)
-  find_path(CLANG_HEADERS clang/Frontend/CompilerInstance.h HINTS ${LLVM_PREFIX}/include)
-  find_library(CLANG_LIBRARY clang-cpp HINTS ${LLVM_PREFIX}/lib)
-  find_library(LLVM_LIBRARY LLVM HINTS ${LLVM_PREFIX}/lib)
-endif()
-if(NOT LLVM_LIBRARY OR NOT CLANG_LIBRARY OR NOT CLANG_HEADERS)
-  message(STATUS "No LLVM and Clang 22: leaving out scan, rewrite and corpus")
-  return()
-endif()
-
-add_library(llvm INTERFACE IMPORTED GLOBAL)
-target_include_directories(llvm INTERFACE ${LLVM_PREFIX}/include)
-target_link_libraries(llvm INTERFACE ${LLVM_LIBRARY})
-
-offramp_add_subfolders(.)

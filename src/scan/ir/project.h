@@ -27,6 +27,7 @@ struct Unit {
   Path bitcode;
   std::string digest;                // Of the bitcode.
   std::vector<std::string> exports;  // The functions and tables that it defines for other files.
+  std::vector<std::string> flags;    // From the build and the user: -I, -D, -std and the like.
 };
 
 class Project {

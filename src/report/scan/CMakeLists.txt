@@ -1,0 +1,5 @@
+if(OFFRAMP_SCAN)
+  offramp_folder(USES report findings)
+  target_compile_definitions(offramp_report_scan PRIVATE OFFRAMP_VERSION="${PROJECT_VERSION}")
+  set_target_properties(offramp_report_scan PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endif()

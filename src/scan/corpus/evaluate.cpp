@@ -1,0 +1,144 @@
+#include "scan/corpus/evaluate.h"
+
+#include <set>
+
+#include "model/evaluate.h"
+#include "scan/scanner/scanner.h"
+
+namespace offramp {
+namespace {
+
+constexpr size_t kPaperSteps = 8000;
+
+// Copies differ in their types and macros, so two functions count as one if their counts of
+// entities are within 5%, or within 20% where they have the same name. Very small ones agree by
+// chance.
+bool is_copy(const FunctionFacts& one, const FunctionFacts& other) {
+  const bool same_name = one.name == other.name;
+  const float size = one.measures[kInstructions];
+  if (!same_name && (size < 30 || std::abs(size - other.measures[kInstructions]) > size / 10))
+    return false;
+  std::map<uint16_t, int64_t> differences;
+  int64_t total = 0;
+  for (const auto& [entity, count] : one.entities) total += differences[entity] = count;
+  for (const auto& [entity, count] : other.entities) differences[entity] -= count;
+  int64_t distance = 0;
+  for (const auto& [entity, difference] : differences) distance += std::abs(difference);
+  return distance <= total * (same_name ? 0.2 : 0.05);
+}
+
+// As FindCrypt does: a function is of the class whose constants it holds or reads.
+std::string by_constants_alone(const FunctionNode& node) {
+  const Clue* best = nullptr;
+  for (const Clue& clue : node.clues) {
+    if (clue.from_constants && (best == nullptr || clue.weight > best->weight)) best = &clue;
+  }
+  return best == nullptr ? kNone : best->algorithm;
+}
+
+Model train_paper_method(const Packages& training, const Matrix& vocabulary,
+                         const TrainingPlan& plan) {
+  Examples examples{labels_of(training)};
+  for_each_variant(training_samples(training, plan), vocabulary,
+                   [&](const Sample& sample, const Variant&, const Embedding& folded) {
+                     examples.add(folded, sample.label());
+                   });
+  return train_network(examples, classifier_plan(kPaperSteps));
+}
+
+class Evaluator {
+ public:
+  Evaluator(const Packages& training, const std::vector<std::string>& labels,
+            const TrainingPlan& plan, bool run_code)
+      : model_(train_scan_model(training, plan)),
+        paper_(train_paper_method(training, model_.vocabulary, plan)),
+        run_code_(run_code) {
+    for (const Sample& sample : samples_of(training, 0)) {
+      if (sample.label() != kNone) seen_.push_back(sample.package->graph[sample.function].facts);
+    }
+    const Confusion empty{labels, std::vector(labels.size(), std::vector<uint64_t>(labels.size()))};
+    result_.methods = {{"constants alone", empty},
+                       {"the paper's method alone", empty},
+                       {"offramp without running code", empty}};
+    if (run_code) result_.methods.push_back({"offramp", empty});
+    result_.bands = {{0.5, 0.7}, {0.7, 0.85}, {0.85, 0.95}, {0.95, 0.99}, {0.99, 1}};
+  }
+
+  void add(const CompiledPackage& package) {
+    const CallGraph& graph = package.graph;
+    const std::vector<Embedding> folded = embed_with_callees(graph, model_.vocabulary);
+    const std::vector<Finding> unrun = findings_of(package, false);
+    const std::vector<Finding> findings = run_code_ ? findings_of(package, true) : unrun;
+    for (FunctionId id = 0; id < graph.size(); ++id) {
+      const std::string& label = package.labels[id];
+      if (label.empty()) continue;
+      if (label != kNone && std::ranges::any_of(seen_, [&](auto other) {
+            return is_copy(*graph[id].facts, *other);
+          })) {
+        ++result_.copies;
+        continue;
+      }
+      const std::array answers = {by_constants_alone(graph[id]),
+                                  paper_.labels[predict(paper_, folded[id])], unrun[id].algorithm,
+                                  findings[id].algorithm};
+      for (size_t i = 0; i < result_.methods.size(); ++i)
+        count(result_.methods[i].confusion, label, answers[i]);
+      note(package, id, findings[id]);
+    }
+  }
+
+  Evaluation finish() { return std::move(result_); }
+
+ private:
+  std::vector<Finding> findings_of(const CompiledPackage& package, bool run_code) const {
+    std::vector<Finding> findings(package.graph.size(), {.algorithm = kNone});
+    for (auto& [id, finding] : identify(package.project, package.graph, model_, run_code))
+      findings[id] = std::move(finding);
+    return findings;
+  }
+
+  static void count(Confusion& confusion, const std::string& label, const std::string& answer) {
+    // An answer that is no class of this corpus is as good as "none".
+    const auto number = [&](const std::string& name) {
+      return (std::ranges::find(confusion.labels, name) - confusion.labels.begin()) %
+             confusion.labels.size();
+    };
+    ++confusion.counts[number(label)][number(answer)];
+  }
+
+  void note(const CompiledPackage& package, FunctionId id, const Finding& finding) {
+    const FunctionFacts& facts = *package.graph[id].facts;
+    const bool right = finding.algorithm == package.labels[id];
+    if (!right) {
+      result_.mistakes.push_back({package.package.name,
+                                  Path(facts.file).lexically_relative(package.folder), facts.name,
+                                  package.labels[id], finding.algorithm,
+                                  finding.evidence.empty() ? "" : finding.evidence.front()});
+    }
+    for (ConfidenceBand& band : result_.bands) {
+      if (finding.confidence < band.from || (finding.confidence >= band.to && band.to < 1))
+        continue;
+      band.right += right;
+      band.mean_confidence += (finding.confidence - band.mean_confidence) / ++band.findings;
+    }
+  }
+
+  ScanModel model_;
+  Model paper_;
+  bool run_code_;
+  std::vector<const FunctionFacts*> seen_;
+  Evaluation result_;
+};
+
+}  // namespace
+
+Evaluation evaluate(const Packages& training, const Packages& held_out, const TrainingPlan& plan,
+                    bool run_code) {
+  Packages all = training;
+  all.insert(all.end(), held_out.begin(), held_out.end());
+  Evaluator evaluator(training, labels_of(all), plan, run_code);
+  for (const CompiledPackage* package : held_out) evaluator.add(*package);
+  return evaluator.finish();
+}
+
+}  // namespace offramp

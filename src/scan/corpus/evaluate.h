@@ -1,0 +1,46 @@
+// How well the scanner does on packages that it was not trained on.
+
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "dataset/metrics.h"
+#include "scan/corpus/train.h"
+
+namespace offramp {
+
+struct MethodScore {
+  std::string method;
+  Confusion confusion;
+};
+
+// The findings whose confidence is in a range, and how many of them were right.
+struct ConfidenceBand {
+  double from = 0;
+  double to = 0;
+  size_t findings = 0;
+  size_t right = 0;
+  double mean_confidence = 0;
+};
+
+struct Mistake {
+  std::string package;
+  Path file;
+  std::string function;
+  std::string label;
+  std::string answer;
+  std::string why;
+};
+
+struct Evaluation {
+  size_t copies = 0;                 // Functions left out, because training saw a copy.
+  std::vector<MethodScore> methods;  // The last is the whole scanner.
+  std::vector<ConfidenceBand> bands;
+  std::vector<Mistake> mistakes;
+};
+
+Evaluation evaluate(const Packages& training, const Packages& held_out, const TrainingPlan& plan,
+                    bool run_code);
+
+}  // namespace offramp

@@ -1,0 +1,166 @@
+#include "scan/detect/big_numbers.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+
+namespace offramp {
+namespace {
+
+constexpr int kFar = 100;
+
+class BigNumberShapes {
+ public:
+  explicit BigNumberShapes(const CallGraph& graph) : graph_(graph), traits_(graph.size()) {}
+
+  std::vector<std::pair<FunctionId, Clue>> find() {
+    std::vector<std::pair<FunctionId, Clue>> clues;
+    for (const std::vector<FunctionId>& group : graph_.bottom_up()) {
+      // Karatsuba's multiplication calls itself, so distances need a second round to settle.
+      for (size_t round = 0; round < std::min<size_t>(group.size(), 2); ++round) {
+        for (const FunctionId id : group) measure_distances(id);
+      }
+      for (const FunctionId id : group) {
+        if (std::optional<Clue> clue = examine(id)) clues.emplace_back(id, std::move(*clue));
+      }
+    }
+    return clues;
+  }
+
+ private:
+  // How many calls away each thing is.
+  struct Distances {
+    int product = kFar;
+    int formula = kFar;
+    int power = kFar;
+  };
+
+  void measure_distances(FunctionId id) {
+    const FunctionNode& node = graph_[id];
+    Distances& own = traits_[id];
+    if (node.measure(kLimbProducts) >= (node.measure(kLoops) > 0 ? 1 : 4)) own.product = 0;
+    for (const FunctionId callee : node.callees) {
+      own.product = std::min(own.product, traits_[callee].product + 1);
+      own.formula = std::min(own.formula, traits_[callee].formula + 1);
+      own.power = std::min(own.power, traits_[callee].power + 1);
+    }
+  }
+
+  bool multiplies(const Site& site) const {
+    return traits_[site.callee].product <= 4 && site.call->arguments >= 2 &&
+           traits_[site.callee].power > 1;
+  }
+
+  bool adds(const Site& site) const {
+    return site.call->arguments >= 2 && graph_[site.callee].reach > 10 &&
+           traits_[site.callee].product > 1 && graph_[site.callee].measure(kXors) < 8;
+  }
+
+  // square(out, x) has one input, and multiply(out, x, x) has the same one twice.
+  bool squares(const Site& site, const FunctionNode& caller) const {
+    if (site.call->has(Call::kRepeatsInput)) return true;
+    return std::ranges::any_of(caller.sites, [&](const Site& other) {
+      return multiplies(other) &&
+             (other.callee == site.callee ? site.call->has(Call::kRepeatsArgument) &&
+                                                !other.call->has(Call::kRepeatsArgument)
+                                          : other.call->pointers == site.call->pointers + 1);
+    });
+  }
+
+  bool reads_bits(const FunctionNode& node) const {
+    if (node.measure(kBitPicks) + node.measure(kVariableShifts) > 0) return true;
+    return std::ranges::any_of(node.sites, [&](const Site& site) {
+      const FunctionNode& callee = graph_[site.callee];
+      return site.call->has(Call::kInLoop) && callee.reach < 200 &&
+             callee.measure(kLimbProducts) == 0 && callee.measure(kShifts) > 0 &&
+             callee.measure(kMasks) + callee.measure(kBitPicks) > 0;
+    });
+  }
+
+  size_t count_sites(const FunctionNode& node, auto test) const {
+    return std::ranges::count_if(node.sites, test);
+  }
+
+  // multiply(x, x, m) on machine words, where the product is found by doubling and adding.
+  bool squares_words(const FunctionNode& node) const {
+    return std::ranges::any_of(node.sites, [&](const Site& site) {
+      const Call& call = *site.call;
+      return call.has(Call::kInLoop) && call.has(Call::kRepeatsArgument) && call.pointers == 0 &&
+             call.arguments >= 3 &&
+             count_sites(node, [&](const Site& other) {
+               return other.callee == site.callee && other.call->has(Call::kInLoop);
+             }) >= 2;
+    });
+  }
+
+  std::optional<Clue> examine_loop(FunctionId id) {
+    const FunctionNode& node = graph_[id];
+    if (node.measure(kLoops) == 0 || !reads_bits(node)) return std::nullopt;
+    const auto in_loop = [](const Site& site) { return site.call->has(Call::kInLoop); };
+    const size_t formulas = count_sites(
+        node, [&](const Site& site) { return in_loop(site) && traits_[site.callee].formula <= 1; });
+    if (formulas >= 2) return Clue{"ecc", kFair, "doubles and adds points by a scalar's bits"};
+
+    const size_t products =
+        count_sites(node, [&](auto& site) { return in_loop(site) && multiplies(site); });
+    const size_t sums = count_sites(node, [&](auto& site) { return in_loop(site) && adds(site); });
+    if (products >= 9 && sums >= 6 && node.measure(kLoops) <= 8) {
+      return Clue{"ecc", kFair, "climbs a ladder of products and sums by a scalar's bits"};
+    }
+    const bool has_square =
+        count_sites(node, [&](const Site& site) {
+          return in_loop(site) && multiplies(site) && squares(site, node) &&
+                 (site.call->has(Call::kRepeatsArgument) || site.call->has(Call::kRepeatsInput) ||
+                  node.measure(kBitPicks) > 0);
+        }) > 0;
+    if ((products < 2 || !has_square) && !squares_words(node)) return std::nullopt;
+    if (node.is_recursive && node.measure(kBitPicks) == 0) return std::nullopt;
+    // A field's inverse is a power too, but of a fixed prime: its caller passes no modulus.
+    const bool has_modulus = node.measure(kPointerParameters) >= 3 || squares_words(node);
+    if (has_modulus) traits_[id].power = 0;
+    return Clue{"rsa", has_modulus ? kFair : kTrace,
+                "squares and multiplies big numbers, by an exponent's bits"};
+  }
+
+  std::optional<Clue> examine_formula(FunctionId id) {
+    const FunctionNode& node = graph_[id];
+    // RSA by the Chinese remainder theorem mixes products and sums too, but around a power.
+    if (node.is_recursive || traits_[id].power <= 1) return std::nullopt;
+    const auto is_product = [&](const Site& site) {
+      return multiplies(site) && traits_[site.callee].formula > 2;
+    };
+    const size_t products = count_sites(node, is_product);
+    const size_t square_count =
+        count_sites(node, [&](auto& site) { return is_product(site) && squares(site, node); });
+    const size_t sums = count_sites(node, [&](const Site& site) { return adds(site); });
+    const bool mixed = products >= 5 && square_count >= 2;
+    const size_t fewest = node.measure(kBranches) == 0 ? 3 : 8;
+    if (sums < 4 || (!mixed && products < fewest) || node.measure(kLoops) > 3) return std::nullopt;
+    traits_[id].formula = 0;
+    return Clue{"ecc", mixed ? kFair : kHint,
+                fmt::format("chains {} products of big numbers with sums, as adding points does",
+                            products)};
+  }
+
+  std::optional<Clue> examine(FunctionId id) {
+    const Clues& clues = graph_[id].clues;
+    if (std::ranges::count(clues, "ecc", &Clue::algorithm) > 0 &&
+        graph_[id].measure(kDivisions) > 0) {
+      traits_[id].formula = 0;
+    }
+    std::optional<Clue> clue = examine_formula(id);
+    return clue ? clue : examine_loop(id);
+  }
+
+  const CallGraph& graph_;
+  std::vector<Distances> traits_;
+};
+
+}  // namespace
+
+std::vector<std::pair<FunctionId, Clue>> find_big_number_shapes(const CallGraph& graph) {
+  return BigNumberShapes(graph).find();
+}
+
+}  // namespace offramp

@@ -1,0 +1,150 @@
+#include "scan/detect/scan_model.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+
+#include "model/evaluate.h"
+#include "scan/evidence/entities.h"
+#include "scan/ir/json_file.h"
+#include "support/error.h"
+
+namespace offramp {
+namespace {
+
+namespace json = llvm::json;
+
+using Rows = std::vector<std::vector<double>>;
+
+constexpr std::array kJudgeNames = {"core_judge", "wrapper_judge", "part_judge"};
+
+// One file of a model. Whatever is amiss in it, the mend is the same.
+class ModelFile {
+ public:
+  explicit ModelFile(const Path& path) : path_(path), root_(read_json(path)) {}
+
+  [[noreturn]] void fail(const std::string& fault) const {
+    throw Error("{}: is not part of a scanner's model ({}); make one with `offramp corpus train`",
+                path_, fault);
+  }
+
+  template <typename Value>
+  Value get(const std::string& section, const std::string& key) const {
+    const json::Object* root = root_.getAsObject();
+    const json::Object* part = root == nullptr ? nullptr : root->getObject(section);
+    const json::Value* found = part == nullptr ? nullptr : part->get(key);
+    json::Path::Root place;
+    Value value;
+    if (found == nullptr || !fromJSON(*found, value, place))
+      fail("no sound " + section + "." + key);
+    return value;
+  }
+
+  Matrix matrix(const Rows& rows) const {
+    if (rows.empty()) fail("an empty matrix");
+    Matrix result{rows.size(), rows.front().size()};
+    for (const std::vector<double>& row : rows) {
+      if (row.size() != result.columns) fail("rows of different lengths");
+      result.values.insert(result.values.end(), row.begin(), row.end());
+    }
+    return result;
+  }
+
+  Model network(const std::string& name) const {
+    Model model{.labels = get<std::vector<std::string>>(name, "labels"), .form = Outputs{}};
+    const auto weights = get<std::vector<Rows>>(name, "weights");
+    const auto biases = get<Rows>(name, "biases");
+    if (weights.empty() || weights.size() != biases.size()) fail("no layers");
+    for (size_t i = 0; i < weights.size(); ++i) {
+      const bool is_last = i + 1 == weights.size();
+      const Matrix layer = matrix(weights[i]);
+      const size_t outputs = is_last ? model.labels.size() : matrix(weights[i + 1]).columns;
+      if (layer.rows != outputs || biases[i].size() != outputs) fail("layers that do not fit");
+      model.layers.push_back(
+          {layer, biases[i], is_last ? Activation::kIdentity : Activation::kRelu});
+    }
+    return model;
+  }
+
+ private:
+  Path path_;
+  json::Value root_;
+};
+
+// A row to a line, and no more digits than matter.
+std::string row_text(std::span<const double> row) {
+  return fmt::format("[{:.5g}]", fmt::join(row, ","));
+}
+
+std::string row_text(const Matrix& matrix, size_t row) {
+  return row_text(std::span(matrix.values).subspan(row * matrix.columns, matrix.columns));
+}
+
+std::string network_text(const std::string& name, const Model& network) {
+  std::vector<std::string> weights;
+  std::vector<std::string> biases;
+  for (const Layer& layer : network.layers) {
+    std::vector<std::string> rows(layer.weights.rows);
+    for (size_t i = 0; i < rows.size(); ++i) rows[i] = row_text(layer.weights, i);
+    weights.push_back(fmt::format("[\n{}]", fmt::join(rows, ",\n")));
+    biases.push_back(row_text(layer.bias));
+  }
+  return fmt::format("\"{}\": {{\n\"labels\": [\"{}\"],\n\"weights\": [{}],\n\"biases\": [\n{}]}}",
+                     name, fmt::join(network.labels, "\", \""), fmt::join(weights, ", "),
+                     fmt::join(biases, ",\n"));
+}
+
+std::string vocabulary_text(const Matrix& vocabulary) {
+  std::map<std::string, std::vector<std::string>> lines;
+  for (size_t i = 0; i < entities().size(); ++i) {
+    lines[entities()[i].section].push_back(
+        fmt::format("\"{}\": {}", entities()[i].key, row_text(vocabulary, i)));
+  }
+  std::vector<std::string> sections;
+  sections.reserve(lines.size());
+  for (const auto& [section, entries] : lines) {
+    sections.push_back(fmt::format("\"{}\": {{\n{}}}", section, fmt::join(entries, ",\n")));
+  }
+  return fmt::format("{{{}}}\n", fmt::join(sections, ",\n"));
+}
+
+}  // namespace
+
+std::vector<double> probabilities(const Model& network, std::span<const double> row) {
+  if (network.layers.front().weights.columns != row.size()) {
+    throw Error("the scanner's model is from another version; run `offramp corpus train` again");
+  }
+  std::vector<double> values = scores(network, row);
+  const double highest = std::ranges::max(values);
+  for (double& value : values) value = std::exp(value - highest);
+  const double sum = std::accumulate(values.begin(), values.end(), 0.0);
+  for (double& value : values) value /= sum;
+  return values;
+}
+
+Path shipped_model_folder() { return program_folder() / "data/scan/model"; }
+
+ScanModel read_scan_model(const Path& folder) {
+  const ModelFile vocabulary(folder / "vocabulary.json");
+  Rows rows;
+  for (const Entity& entity : entities()) {
+    rows.push_back(vocabulary.get<std::vector<double>>(entity.section, entity.key));
+  }
+  const ModelFile networks(folder / "networks.json");
+  ScanModel model{vocabulary.matrix(rows), networks.network("classifier")};
+  for (size_t i = 0; i < kJudgeNames.size(); ++i)
+    model.judges[i] = networks.network(kJudgeNames[i]);
+  return model;
+}
+
+void write_scan_model(const ScanModel& model, const Path& folder) {
+  std::vector<std::string> networks = {network_text("classifier", model.classifier)};
+  for (size_t i = 0; i < kJudgeNames.size(); ++i) {
+    networks.push_back(network_text(kJudgeNames[i], model.judges[i]));
+  }
+  write_file(folder / "vocabulary.json", vocabulary_text(model.vocabulary));
+  write_file(folder / "networks.json", fmt::format("{{{}}}\n", fmt::join(networks, ",\n")));
+}
+
+}  // namespace offramp

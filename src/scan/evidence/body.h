@@ -1,0 +1,59 @@
+// A function as the shapes see it: with its small helpers inlined, in LLVM's canonical form, so
+// that x / 2 is x >> 1 and an `if` around one XOR is a select.
+
+#pragma once
+
+#include <bitset>
+#include <set>
+#include <vector>
+
+#include "scan/evidence/clue.h"
+#include "scan/evidence/facts.h"
+#include "scan/evidence/recurrence.h"
+
+namespace offramp {
+
+// The constants that a function's own source spells out, which canonical form would blur.
+struct Literals {
+  std::vector<uint64_t> numbers;
+  std::bitset<128> compared;  // Characters that something is tested for.
+  bool calls_itself = false;
+};
+
+Literals literals_of(const llvm::Function& function);
+
+struct Body {
+  Body(llvm::Function& definition, const Literals& own_literals);
+
+  size_t count(ValueTest test) const { return llvm::count_if(instructions, test); }
+  bool any(ValueTest test) const { return llvm::any_of(instructions, test); }
+  bool has_operand(uint64_t number) const;  // With those of its inlined helpers.
+  bool has_literal(uint64_t number) const { return llvm::is_contained(literals.numbers, number); }
+  unsigned depth_of(const Value* value) const;  // How many loops are around it.
+  // Whether it changes memory other than its own locals.
+  bool writes_memory() const;
+
+  const llvm::Function& function;
+  const Literals& literals;
+  llvm::DominatorTree dominators;
+  llvm::LoopInfo loops;
+  std::vector<const Instruction*> instructions;
+  std::vector<Recurrence> recurrences;
+  std::set<Rotation> rotations;
+};
+
+Measures measure(const Body& body);
+
+// Each kind of shape is a file, and a line in the table in facts.cpp.
+void find_crc(const Body& body, Clues& clues);
+void find_checksum(const Body& body, Clues& clues);
+void find_hash(const Body& body, Clues& clues);
+void find_rounds(const Body& body, Clues& clues);
+void find_instructions(const Body& body, Clues& clues);
+void find_modular_arithmetic(const Body& body, Clues& clues);
+void find_masked_match(const Body& body, Clues& clues);
+void find_trie(const Body& body, Clues& clues);
+void find_regex(const Body& body, Clues& clues);
+void find_compression(const Body& body, Clues& clues);
+
+}  // namespace offramp

@@ -1,0 +1,153 @@
+#include "scan/evidence/calls.h"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+
+#include "scan/evidence/values.h"
+
+namespace offramp {
+namespace {
+
+// What these do is fixed by the C standard, as an instruction's meaning is by the processor.
+bool is_plumbing(const llvm::Function& callee) {
+  static constexpr std::array kNames = {"memcpy",
+                                        "memmove",
+                                        "memset",
+                                        "bzero",
+                                        "explicit_bzero",
+                                        "strlen",
+                                        "strnlen",
+                                        "malloc",
+                                        "calloc",
+                                        "realloc",
+                                        "free",
+                                        "htons",
+                                        "ntohs",
+                                        "htonl",
+                                        "ntohl",
+                                        "tolower",
+                                        "toupper",
+                                        "pthread_once",
+                                        "__errno_location",
+                                        "__ctype_tolower_loc",
+                                        "__ctype_b_loc"};
+  return callee.doesNotReturn() || is_system_function(callee) ||
+         (callee.isDeclaration() &&
+          (llvm::is_contained(kNames, callee.getName()) || callee.getName().starts_with("__cxa_") ||
+           callee.getName().starts_with("_Zn") || callee.getName().starts_with("_Zd")));
+}
+
+// A call that can only be followed by an abort is part of an assertion.
+bool is_dead_end(const llvm::CallBase& call) {
+  return isa<llvm::UnreachableInst>(call.getParent()->getTerminator());
+}
+
+uint16_t uses_of_result(const llvm::CallBase& call) {
+  uint16_t traits = 0;
+  const auto is_argument_from = [&](const Value* address) {
+    return llvm::any_of(call.args(), [&](const Value* argument) {
+      const auto* load = dyn_cast<llvm::LoadInst>(bare(argument));
+      return load != nullptr && load->getPointerOperand() == address;
+    });
+  };
+  flows_to(&call, [&](const llvm::Use& use) {
+    const auto* user = llvm::cast<Instruction>(use.getUser());
+    if (isa<llvm::ReturnInst>(user)) traits |= Call::kReturned;
+    if (isa<llvm::GetElementPtrInst>(user) || user->isIntDivRem()) traits |= Call::kIndexes;
+    if (isa<llvm::ICmpInst>(user)) {
+      traits |= constant_of(user->getOperand(1)) == 0 ? Call::kTested : Call::kCompared;
+    }
+    if (const auto* next = dyn_cast<llvm::CallBase>(user);
+        next && !isa<llvm::IntrinsicInst>(next)) {
+      if (next->getCalledOperand() != call.getCalledOperand()) traits |= Call::kPassedOn;
+    }
+    if (const auto* store = dyn_cast<llvm::StoreInst>(user)) {
+      // A running value kept in a context, or an output parameter, is as good as returned.
+      const Value* address = store->getPointerOperand();
+      const bool hands_back = isa<llvm::Argument>(address) || is_argument_from(address);
+      traits |= hands_back ? Call::kReturned : Call::kStoredInField;
+    }
+    return false;
+  });
+  return traits;
+}
+
+bool is_text(const Value* argument) {
+  llvm::StringRef text;
+  return argument->getType()->isPointerTy() && getConstantStringInfo(argument, text) &&
+         text.size() > 1 && llvm::all_of(text, [](char letter) { return letter >= '\t'; });
+}
+
+// Two addresses of the same field are often computed twice.
+bool is_same_argument(const Value* one, const Value* other) {
+  const auto* first = dyn_cast<Instruction>(one);
+  const auto* second = dyn_cast<Instruction>(other);
+  if (first == nullptr || second == nullptr) return one == other && !isa<llvm::Constant>(one);
+  return one == other ||
+         (!isa<llvm::AllocaInst, llvm::CallBase>(one) && first->isIdenticalTo(second));
+}
+
+Call describe_call(const llvm::CallBase& site, bool in_loop) {
+  Call call{.traits = uses_of_result(site), .arguments = uint8_t(site.arg_size())};
+  if (in_loop) call.traits |= Call::kInLoop;
+  if (is_dead_end(site)) call.traits |= Call::kPlumbing;
+  for (unsigned i = 0; i < site.arg_size(); ++i) {
+    const Value* argument = site.getArgOperand(i);
+    call.pointers += argument->getType()->isPointerTy();
+    if (is_text(argument)) call.traits |= Call::kGivenText;
+    for (unsigned earlier = 0; earlier < i && i < 4; ++earlier) {
+      if (!is_same_argument(argument, site.getArgOperand(earlier))) continue;
+      call.traits |= earlier == 0 ? Call::kRepeatsArgument : Call::kRepeatsInput;
+    }
+    comes_from(argument, [&](const Value* source) {
+      if (const auto* parameter = dyn_cast<llvm::Argument>(source)) {
+        call.forwarded |= 1 << std::min(parameter->getArgNo(), 15U);
+      }
+      return false;
+    });
+  }
+  return call;
+}
+
+}  // namespace
+
+bool is_system_function(const llvm::Function& function) {
+  const llvm::DISubprogram* source = function.getSubprogram();
+  if (source == nullptr) return function.hasAvailableExternallyLinkage();
+  llvm::StringRef file = source->getFilename();
+  file.consume_front("/");
+  return file.starts_with("usr/include/") || file.starts_with("usr/lib/");
+}
+
+std::vector<Call> calls_of(llvm::Function& function) {
+  const llvm::DominatorTree dominators(function);
+  const llvm::LoopInfo loops(dominators);
+  std::vector<Call> calls;
+  for (const Instruction& instruction : instructions(function)) {
+    const auto* site = dyn_cast<llvm::CallBase>(&instruction);
+    if (site == nullptr || isa<llvm::IntrinsicInst>(site) || site->isInlineAsm()) continue;
+    Call call = describe_call(*site, loops.getLoopFor(site->getParent()) != nullptr);
+
+    // A mode often takes its cipher as an argument.
+    for (const Value* argument : site->args()) {
+      if (!isa<llvm::Function>(argument)) continue;
+      calls.push_back(call);
+      calls.back().callee = argument->getName();
+    }
+    const Value* callee = site->getCalledOperand();
+    if (isa<llvm::Function, llvm::GlobalAlias>(callee)) call.callee = callee->getName();
+    if (const auto* known = dyn_cast<llvm::Function>(callee); known && is_plumbing(*known)) {
+      call.traits |= Call::kPlumbing;
+    }
+    if (llvm::is_contained({"memcmp", "bcmp", "strcmp"}, call.callee)) {
+      call.traits |= Call::kComparesMemory;
+    }
+    calls.push_back(std::move(call));
+  }
+  return calls;
+}
+
+}  // namespace offramp

@@ -1,0 +1,21 @@
+// How a function uses its callees, which tells an algorithm's wrapper from its mere caller: a
+// wrapper hands its own arguments on, and the result back.
+
+#pragma once
+
+#include <vector>
+
+#include "scan/evidence/facts.h"
+
+namespace llvm {
+class Function;
+}
+
+namespace offramp {
+
+std::vector<Call> calls_of(llvm::Function& function);
+
+// Whether a function comes from a system header, such as the C++ library's.
+bool is_system_function(const llvm::Function& function);
+
+}  // namespace offramp

@@ -1,0 +1,118 @@
+// The LZ77 family compresses by finding where a buffer repeats itself, and expands by copying from
+// a distance behind its own output.
+
+#include <llvm/Analysis/ValueTracking.h>
+
+#include "scan/evidence/body.h"
+
+namespace offramp {
+namespace {
+
+const Value* moving_address(const Value* value) {
+  const auto* load = dyn_cast<llvm::LoadInst>(bare(value));
+  const bool moves =
+      load != nullptr && load->getType()->isIntegerTy() && is_indexed(load->getOperand(0));
+  return moves ? load->getPointerOperand() : nullptr;
+}
+
+// while (in[here + n] == in[there + n]) ++n;
+bool measures_a_match(const Body& body, const Value* value) {
+  const auto* test = dyn_cast<llvm::ICmpInst>(value);
+  if (test == nullptr || !test->isEquality() || body.depth_of(test) == 0) return false;
+  const Value* here = moving_address(test->getOperand(0));
+  const Value* there = moving_address(test->getOperand(1));
+  return here != nullptr && there != nullptr && bits_of(bare(test->getOperand(0))) == 8 &&
+         share_buffer(here, there);
+}
+
+// The place and origin of a copy of bytes, if the instruction is one.
+std::pair<const Value*, const Value*> copied_bytes(const Value* value) {
+  if (const auto* copy = dyn_cast<llvm::MemTransferInst>(value)) {
+    return {copy->getRawDest(), copy->getRawSource()};
+  }
+  const auto* store = dyn_cast<llvm::StoreInst>(value);
+  const auto* load = store ? dyn_cast<llvm::LoadInst>(bare(store->getValueOperand())) : nullptr;
+  if (load == nullptr || !load->getType()->isIntegerTy(8)) return {};
+  return {store->getPointerOperand(), load->getPointerOperand()};
+}
+
+// out[at] = out[at - distance], where the distance changes from one match to the next.
+bool copies_from_behind(const Body& body, const Value* value) {
+  const auto [place, origin] = copied_bytes(value);
+  if (place == nullptr || body.depth_of(value) == 0 || !share_buffer(place, origin)) return false;
+  return comes_from(
+      origin,
+      [&](const Value* source) {
+        const bool negates = constant_operand(Instruction::Xor, source).value_or(0) >= 0xffffffff;
+        const Instruction* step = as(negates ? Instruction::Xor : Instruction::Sub, source);
+        if (step == nullptr) return false;
+        const Value* distance = step->getOperand(negates ? 0 : 1);
+        return comes_from(
+            distance,
+            [&](const Value* part) {
+              return body.depth_of(part) > 0 &&
+                     (isa<llvm::LoadInst>(part)
+                          ? bits_of(part) - 8 <= 8
+                          : isa<llvm::CallInst>(part) && !isa<llvm::IntrinsicInst>(part));
+            },
+            5);
+      },
+      5);
+}
+
+// The same within a ring: window[at & mask] = window[(from + n) & mask].
+bool copies_within_a_ring(const Body& body, const Value* value) {
+  const auto [place, origin] = copied_bytes(value);
+  const auto wraps = [](const Value* source) {
+    const uint64_t mask = constant_operand(Instruction::And, source).value_or(0);
+    return mask > 0xff && llvm::isMask_64(mask);
+  };
+  return place != nullptr && body.depth_of(value) >= 2 && share_buffer(place, origin) &&
+         comes_from(place, wraps, 4) && comes_from(origin, wraps, 4);
+}
+
+// table[hash(next bytes)] = position, after the old position has been read.
+bool remembers_positions(const Body& body, const Value* value) {
+  const auto* store = dyn_cast<llvm::StoreInst>(value);
+  if (store == nullptr || body.depth_of(store) == 0 || bits_of(store->getValueOperand()) == 8)
+    return false;
+  const Value* slot = store->getPointerOperand();
+  const auto is_hash = [](const Value* source) {
+    const Instruction* shift = as(Instruction::LShr, source);
+    return as(Instruction::Xor, source) != nullptr ||
+           (shift != nullptr && constant_operand(Instruction::Mul, shift->getOperand(0)));
+  };
+  const auto is_position = [](const Value* source) { return isa<llvm::PHINode>(source); };
+  return isa<llvm::GetElementPtrInst>(slot) && comes_from(slot, is_hash, 4) &&
+         !as(Instruction::Xor, store->getValueOperand()) &&
+         comes_from(store->getValueOperand(), is_position, 2) &&
+         llvm::any_of(slot->users(), [](const Value* user) { return isa<llvm::LoadInst>(user); });
+}
+
+}  // namespace
+
+void find_compression(const Body& body, Clues& clues) {
+  const auto has = [&](auto shape) {
+    return body.any([&](auto value) { return shape(body, value); });
+  };
+  if (has(measures_a_match)) {
+    const bool nested = body.any(
+        [&](auto value) { return body.depth_of(value) >= 2 && measures_a_match(body, value); });
+    const bool emits = body.count([&](const Value* value) {
+      const auto* store = dyn_cast<llvm::StoreInst>(value);
+      return store != nullptr && body.depth_of(store) > 0 && bits_of(store->getValueOperand()) == 8;
+    }) >= 2;
+    clues.push_back({"compression", nested && emits ? kFair : kHint,
+                     "measures how far a buffer repeats itself"});
+  }
+  if (has(remembers_positions)) {
+    clues.push_back(
+        {"compression", kHint, "keeps the last position of each hash of the next bytes"});
+  }
+  if (has(copies_from_behind) || has(copies_within_a_ring)) {
+    clues.push_back(
+        {"compression", kFair, "copies output from a distance behind, which the input gives"});
+  }
+}
+
+}  // namespace offramp

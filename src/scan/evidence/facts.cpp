@@ -1,0 +1,194 @@
+#include "scan/evidence/facts.h"
+
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+#include <atomic>
+#include <cereal/types/array.hpp>
+#include <cereal/types/utility.hpp>
+
+#include "scan/evidence/body.h"
+#include "scan/evidence/calls.h"
+#include "scan/evidence/entities.h"
+#include "scan/evidence/known_words.h"
+#include "scan/evidence/tables.h"
+#include "scan/ir/cache.h"
+#include "scan/ir/passes.h"
+#include "support/parallel.h"
+#include "support/progress.h"
+
+namespace offramp {
+namespace {
+
+constexpr std::array kShapes = {find_crc,          find_checksum,     find_hash,
+                                find_rounds,       find_instructions, find_modular_arithmetic,
+                                find_masked_match, find_trie,         find_regex,
+                                find_compression};
+
+// "Cipher::encrypt", without parameters.
+std::string source_name(const llvm::Function& function) {
+  const std::string symbol = function.getName().ltrim('\1').str();
+  llvm::ItaniumPartialDemangler demangler;
+  if (!demangler.partialDemangle(symbol.c_str()) && demangler.isFunction()) {
+    const std::unique_ptr<char, void (*)(void*)> name(demangler.getFunctionName(nullptr, nullptr),
+                                                      free);
+    llvm::StringRef text = name.get();
+    text.consume_front("(anonymous namespace)::");
+    return text.str();
+  }
+  const llvm::DISubprogram* source = function.getSubprogram();
+  return source != nullptr && !source->getName().empty() ? source->getName().str() : symbol;
+}
+
+void locate(const llvm::Function& function, FunctionFacts& facts) {
+  const llvm::DISubprogram* source = function.getSubprogram();
+  if (source == nullptr) return;
+  facts.file =
+      (Path(source->getDirectory().str()) / source->getFilename().str()).lexically_normal();
+  facts.line = facts.last_line = source->getLine();
+  for (const Instruction& instruction : instructions(function)) {
+    const llvm::DILocation* place = instruction.getDebugLoc();
+    if (place != nullptr && place->getInlinedAt() == nullptr &&
+        place->getFile() == source->getFile()) {
+      facts.last_line = std::max(facts.last_line, place->getLine());
+    }
+  }
+}
+
+void note_tables(const llvm::Function& function, FunctionFacts& facts) {
+  std::set<std::string> read;
+  std::set<std::string> written;
+  const auto note = [](const Value* address, std::set<std::string>& names) {
+    const auto* table = dyn_cast<llvm::GlobalVariable>(getUnderlyingObject(address));
+    if (table != nullptr && table->getValueType()->isAggregateType())
+      names.emplace(table->getName());
+  };
+  for (const Instruction& instruction : instructions(function)) {
+    if (isa<llvm::GetElementPtrInst, llvm::ReturnInst>(instruction)) continue;
+    for (const llvm::Use& operand : instruction.operands()) {
+      if (!operand->getType()->isPointerTy()) continue;
+      const bool stores = isa<llvm::StoreInst>(instruction) && operand.getOperandNo() == 1;
+      note(operand, stores ? written : read);
+    }
+  }
+  facts.tables_read.assign(read.begin(), read.end());
+  facts.tables_written.assign(written.begin(), written.end());
+}
+
+// Marks the small functions without loops, such as rotate() or load32(), for inlining. Returns the
+// size that the function has with them inlined, or kTooLarge.
+constexpr size_t kTooLarge = 64;
+
+size_t mark_helpers(llvm::Function& function, llvm::DenseMap<const Value*, size_t>& sizes) {
+  const auto [known, is_new] = sizes.try_emplace(&function, kTooLarge);
+  if (!is_new) return known->second;
+  function.removeFnAttr(llvm::Attribute::AlwaysInline);
+  size_t size = function.getInstructionCount();
+  if (size >= kTooLarge) return kTooLarge;
+  llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
+  FindFunctionBackedges(function, back_edges);
+  if (!back_edges.empty()) return kTooLarge;
+  for (Instruction& instruction : instructions(function)) {
+    const auto* call = dyn_cast<llvm::CallBase>(&instruction);
+    llvm::Function* callee = call == nullptr ? nullptr : call->getCalledFunction();
+    if (callee != nullptr && !callee->isDeclaration()) size += mark_helpers(*callee, sizes);
+  }
+  if (size < kTooLarge) function.addFnAttr(llvm::Attribute::AlwaysInline);
+  return sizes[&function] = std::min(size, kTooLarge);
+}
+
+void make_canonical(llvm::Module& module) {
+  llvm::DenseMap<const Value*, size_t> sizes;
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration()) continue;
+    function.setLinkage(function.ExternalLinkage);  // Else the inliner deletes what it has inlined.
+    function.setComdat(nullptr);
+    function.removeFnAttr("target-features");
+    if (mark_helpers(function, sizes) == kTooLarge && is_system_function(function))
+      function.deleteBody();
+  }
+  StripDebugInfo(module);
+  run_passes(module,
+             "always-inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)");
+}
+
+// A shape that came with an inlined helper is the helper's, and not its caller's.
+void drop_borrowed_clues(std::vector<FunctionFacts>& functions, const llvm::Module& module,
+                         const std::vector<Clues>& shapes) {
+  llvm::StringMap<const Clues*> of_helper;
+  for (size_t i = 0; i < functions.size(); ++i) {
+    if (module.getFunction(functions[i].symbol)->hasFnAttribute(llvm::Attribute::AlwaysInline)) {
+      of_helper[functions[i].symbol] = &shapes[i];
+    }
+  }
+  for (size_t i = 0; i < functions.size(); ++i) {
+    for (const Clue& clue : shapes[i]) {
+      const bool borrowed = llvm::any_of(functions[i].calls, [&](const Call& call) {
+        const Clues* clues = of_helper.lookup(call.callee);
+        return clues != nullptr && llvm::is_contained(*clues, clue);
+      });
+      if (!borrowed && !llvm::is_contained(functions[i].clues, clue))
+        functions[i].clues.push_back(clue);
+    }
+  }
+}
+
+UnitFacts facts_of(llvm::Module& module) {
+  UnitFacts unit;
+  for (const llvm::GlobalVariable& table : module.globals()) {
+    if (!table.hasInitializer() || !table.getValueType()->isAggregateType()) continue;
+    unit.tables.push_back(
+        {table.getName().str(), clues_in_table(flatten(*table.getInitializer()))});
+  }
+  for (const llvm::GlobalAlias& alias : module.aliases()) {
+    unit.aliases.emplace_back(alias.getName(), alias.getAliaseeObject()->getName());
+  }
+  std::vector<Literals> literals;
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration() || !function.hasName() || is_system_function(function)) continue;
+    FunctionFacts facts{.symbol = function.getName().str(),
+                        .name = source_name(function),
+                        .entities = count_entities(function),
+                        .calls = calls_of(function)};
+    locate(function, facts);
+    note_tables(function, facts);
+    literals.push_back(literals_of(function));
+    find_known_words(literals.back().numbers, facts.clues);
+    unit.functions.push_back(std::move(facts));
+  }
+
+  make_canonical(module);
+  std::vector<Clues> shapes(unit.functions.size());
+  for (size_t i = 0; i < shapes.size(); ++i) {
+    const Body body(*module.getFunction(unit.functions[i].symbol), literals[i]);
+    unit.functions[i].measures = measure(body);
+    for (const auto find_shape : kShapes) find_shape(body, shapes[i]);
+  }
+  drop_borrowed_clues(unit.functions, module, shapes);
+  return unit;
+}
+
+}  // namespace
+
+std::vector<UnitFacts> gather_facts(const Project& project) {
+  std::vector<UnitFacts> units(project.units().size());
+  std::atomic<size_t> done = 0;
+  parallel_for(units.size(), [&](size_t i) {
+    const std::string key = digest_of("facts" + program_stamp() + project.units()[i].digest);
+    if (std::optional<UnitFacts> cached = fetch_from_cache<UnitFacts>(key)) {
+      units[i] = std::move(*cached);
+    } else {
+      llvm::LLVMContext context;
+      units[i] = facts_of(*project.load(i, context));
+      store_in_cache(key, units[i]);
+    }
+    progress("Reading", ++done, units.size());
+  });
+  return units;
+}
+
+}  // namespace offramp

@@ -1,0 +1,117 @@
+// All that detection needs to know of one file, as plain values that can be cached. Names appear
+// only to join a call to its callee and to label a finding.
+
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "scan/evidence/clue.h"
+#include "scan/ir/project.h"
+
+namespace offramp {
+
+// One call, or one function handed to another as an argument.
+struct Call {
+  enum Trait : uint16_t {
+    kInLoop = 1 << 0,
+    kRepeatsArgument = 1 << 1,  // f(x, x)
+    kRepeatsInput = 1 << 2,     // f(out, x, x)
+    kPlumbing = 1 << 3,         // Copies, allocates or aborts, as any algorithm may.
+    kComparesMemory = 1 << 4,
+    kGivenText = 1 << 5,
+    // What becomes of the result.
+    kReturned = 1 << 6,
+    kTested = 1 << 7,  // Against zero, as an error code is.
+    kCompared = 1 << 8,
+    kIndexes = 1 << 9,
+    kStoredInField = 1 << 10,
+    kPassedOn = 1 << 11,
+  };
+
+  std::string callee;  // Empty for a call through a pointer.
+  uint16_t traits = 0;
+  uint16_t forwarded = 0;  // A bit for each of the caller's parameters that is handed on.
+  uint8_t pointers = 0;    // How many arguments are pointers.
+  uint8_t arguments = 0;
+
+  bool has(Trait trait) const { return (traits & trait) != 0; }
+  void serialize(auto& archive) { archive(callee, traits, forwarded, pointers, arguments); }
+};
+
+// Counts that describe a function's body.
+enum Measure : uint8_t {
+  kInstructions,
+  kLoops,
+  kLoopDepth,
+  kBranches,
+  kSwitchCases,
+  kParameters,
+  kPointerParameters,
+  kReturnsInteger,
+  kXors,
+  kShifts,
+  kVariableShifts,
+  kRotations,
+  kMasks,
+  kSums,
+  kProducts,
+  kDivisions,
+  kFloatingPoint,
+  kByteLoads,
+  kByteStores,
+  kIndexedLoads,
+  kIndexedStores,
+  kFieldLoads,
+  kFieldStores,
+  kPointerDifferences,
+  kLimbProducts,  // Steps of long multiplication.
+  kBitPicks,      // One bit, or a few, taken from a place that moves.
+  kMeasureCount,
+};
+using Measures = std::array<float, kMeasureCount>;
+
+// How often each entity of IR2Vec's vocabulary occurs: opcodes, types and kinds of operand.
+using EntityCounts = std::vector<std::pair<uint16_t, uint32_t>>;
+
+struct FunctionFacts {
+  std::string symbol;
+  std::string name;
+  std::string file;  // Empty where the IR has no line tables.
+  unsigned line = 0;
+  unsigned last_line = 0;
+  EntityCounts entities;
+  Measures measures{};
+  Clues clues;
+  std::vector<Call> calls;
+  std::vector<std::string> tables_read;
+  std::vector<std::string> tables_written;
+
+  void serialize(auto& archive) {
+    archive(symbol, name, file, line, last_line, entities, measures, clues, calls, tables_read,
+            tables_written);
+  }
+};
+
+struct TableFacts {
+  std::string symbol;
+  Clues clues;
+
+  void serialize(auto& archive) { archive(symbol, clues); }
+};
+
+struct UnitFacts {
+  std::vector<FunctionFacts> functions;  // Without those of system headers.
+  std::vector<TableFacts> tables;
+  std::vector<std::pair<std::string, std::string>> aliases;  // Each with the name it stands for.
+
+  void serialize(auto& archive) { archive(functions, tables, aliases); }
+};
+
+// The facts of each unit of a project, from the cache where it has them.
+std::vector<UnitFacts> gather_facts(const Project& project);
+
+}  // namespace offramp

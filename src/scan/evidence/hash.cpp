@@ -1,0 +1,117 @@
+// A non-cryptographic hash stirs data into a running value with products, or with sums, XORs and
+// shifts together, and returns the value. A random number generator stirs too but takes in no
+// data; a number parser takes in data but multiplies by a radix.
+
+#include <fmt/format.h>
+
+#include "scan/evidence/body.h"
+
+namespace offramp {
+namespace {
+
+constexpr uint64_t kAdlerModulus = 65521;
+
+// The multiplier of a step, unless it is a radix or a unit of time.
+std::optional<uint64_t> hash_multiplier(const Value* step) {
+  const std::optional<uint64_t> factor = constant_operand(Instruction::Mul, step);
+  if (!factor || *factor % 2 == 0 || *factor < 5) return std::nullopt;
+  return llvm::is_contained({45, 85, 255, 365}, *factor) ? std::nullopt : factor;
+}
+
+// x ^ (x >> n)
+bool is_xor_shift(const Value* value) {
+  const Instruction* mix = as(Instruction::Xor, value);
+  return mix == value && llvm::any_of(mix->operands(), [&](const llvm::Use& operand) {
+           const Instruction* shift = as(Instruction::LShr, operand);
+           return shift != nullptr &&
+                  shift->getOperand(0) == mix->getOperand(1 - operand.getOperandNo());
+         });
+}
+
+bool is_large_product(const Value* value) {
+  const uint64_t factor = isa<llvm::BinaryOperator>(value) ? hash_multiplier(value).value_or(0) : 0;
+  return factor > 1 << 24 && std::popcount(factor) > 8 &&
+         uint16_t(factor) != uint16_t(factor >> 16);
+}
+
+std::optional<std::string> how_it_stirs(const Recurrence& cycle) {
+  // A moving average scales down again.
+  if (cycle.count(Instruction::SDiv) + cycle.count(Instruction::UDiv) > 0) return std::nullopt;
+  const bool shrinks = cycle.count(Instruction::LShr) + cycle.count(Instruction::AShr) > 0 &&
+                       cycle.count(Instruction::Xor) == 0;
+  for (const Instruction* step : cycle.steps) {
+    if (const auto factor = hash_multiplier(step); factor && !(shrinks && *factor < 256)) {
+      return fmt::format("multiplies a running value by {:#x} and mixes in data", *factor);
+    }
+  }
+  const size_t rotations = cycle.count([](auto step) { return rotation_of(step).has_value(); });
+  const size_t shifts = cycle.count([](const Value* step) {
+    return is_shift(step) && constant_of(llvm::cast<Instruction>(step)->getOperand(1));
+  });
+  const size_t sums = cycle.count(Instruction::Add) + cycle.count(Instruction::Sub);
+  const size_t xors = cycle.count(Instruction::Xor);
+  const bool scales = cycle.count(Instruction::Shl) > 0 && sums >= 2 &&
+                      cycle.count(Instruction::LShr) == 0 && !cycle.chooses;
+  if (scales || (shifts > 0 && sums > 0 && xors > 0) || (rotations > 0 && sums + xors > 0)) {
+    return "stirs data into a running value with shifts, sums and XORs";
+  }
+  return std::nullopt;
+}
+
+// Toeplitz's hash, which network cards use to spread flows: for each bit of the data that is set,
+// XOR a window that slides along the key.
+bool sums_a_sliding_window(const Body& body, const Recurrence& sum) {
+  if (sum.count(Instruction::Xor) != 1 || sum.count(is_shift) > 0 || !sum.is_returned())
+    return false;
+  const auto steers = [](const Value* input) { return comes_from(input, is_bit_pick, 3); };
+  return llvm::any_of(sum.inputs, steers) &&
+         llvm::any_of(body.recurrences, [&](const Recurrence& window) {
+           const auto is_window = [&](const Value* value) { return window.contains(value); };
+           return window.count(Instruction::Shl) > 0 && window.count(Instruction::Or) > 0 &&
+                  window.count(Instruction::Xor) == 0 && llvm::any_of(sum.inputs, [&](auto input) {
+                    return comes_from(input, is_window, 1);
+                  });
+         });
+}
+
+// Without a loop: a finaliser, or a hash of a few fields.
+void find_mixer(const Body& body, Clues& clues) {
+  if (!body.function.getReturnType()->isIntegerTy() || body.function.arg_empty()) return;
+  if (body.writes_memory() || !body.loops.empty()) return;
+  const size_t xor_shifts = body.count(is_xor_shift);
+  const size_t products = body.count(is_large_product);
+  const size_t sums = body.count([](const Value* value) {
+    return as(Instruction::Add, value) == value ||
+           (as(Instruction::Mul, value) == value && hash_multiplier(value));
+  });
+  if ((xor_shifts >= 2 && sums > 0) || (products > 0 && products + xor_shifts >= 2)) {
+    clues.push_back({"hash", kFair, "mixes its arguments with products and XORed shifts"});
+  } else if (products > 0 && body.instructions.size() < 40) {
+    clues.push_back({"hash", kHint, "multiplies its argument by a large odd number"});
+  }
+}
+
+}  // namespace
+
+void find_hash(const Body& body, Clues& clues) {
+  if (body.has_literal(kAdlerModulus) &&
+      body.count([](auto value) { return as(Instruction::Add, value); }) > 1) {
+    clues.push_back({"hash", kFair, "keeps sums modulo 65521, as Adler-32 does", true});
+  }
+  for (const Recurrence& cycle : body.recurrences) {
+    if (sums_a_sliding_window(body, cycle)) {
+      return clues.push_back(
+          {"hash", kFair,
+           "XORs a sliding window of a key for each bit of data, as Toeplitz's hash does"});
+    }
+    if (cycle.data_bits == 0 || !cycle.lookups.empty()) continue;
+    if (cycle.count(Instruction::GetElementPtr) > 0) continue;
+    const std::optional<std::string> why = how_it_stirs(cycle);
+    if (!why) continue;
+    const bool whole_job = cycle.in_loop && cycle.is_returned();
+    return clues.push_back({"hash", whole_job ? kFair : kHint, *why});
+  }
+  find_mixer(body, clues);
+}
+
+}  // namespace offramp

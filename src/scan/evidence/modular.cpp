@@ -1,0 +1,66 @@
+// Public-key arithmetic on machine words. With big numbers the steps are calls, so those shapes are
+// found on the call graph: see scan/detect/big_numbers.h.
+
+#include "scan/evidence/body.h"
+
+namespace offramp {
+namespace {
+
+bool is_square(const Value* value) {
+  const Instruction* product = as(Instruction::Mul, value);
+  return product != nullptr && bare(product->getOperand(0)) == bare(product->getOperand(1));
+}
+
+bool is_remainder(const Value* value) {
+  return as(Instruction::URem, value) == value || as(Instruction::SRem, value) == value;
+}
+
+bool is_reduced(const Value* product) {
+  return flows_to(product, [](const llvm::Use& use) {
+    return use.getOperandNo() == 0 && is_remainder(use.getUser());
+  });
+}
+
+// 3x^2, the slope of a curve's tangent, as 3 * (x * x) or (3 * x) * x.
+bool is_tangent(const Value* value) {
+  const auto triples = [](const Value* source) {
+    return constant_operand(Instruction::Mul, source) == 3;
+  };
+  if (triples(value)) return comes_from(value, is_square, 3);
+  const Instruction* product = as(Instruction::Mul, value);
+  return product != nullptr && llvm::any_of(product->operands(), [&](const llvm::Use& factor) {
+           return triples(factor) && bare(as(Instruction::Mul, factor)->getOperand(0)) ==
+                                         bare(product->getOperand(1 - factor.getOperandNo()));
+         });
+}
+
+}  // namespace
+
+void find_modular_arithmetic(const Body& body, Clues& clues) {
+  const auto repeats = [&](const Value* value) {
+    return body.depth_of(value) > 0 || body.literals.calls_itself;
+  };
+  const bool squares = body.any(
+      [&](const Value* value) { return is_square(value) && repeats(value) && is_reduced(value); });
+  const bool multiplies = body.any([&](const Value* value) {
+    return as(Instruction::Mul, value) == value && !is_square(value) && repeats(value) &&
+           !constant_operand(Instruction::Mul, value) && is_reduced(value);
+  });
+  const bool reads_exponent = body.any([&](const Value* value) {
+    return repeats(value) &&
+           (is_bit_pick(value) || constant_operand(Instruction::And, value) == 1 ||
+            constant_operand(Instruction::LShr, value) == 1 ||
+            constant_operand(Instruction::SDiv, value) == 2);
+  });
+  if (body.any(is_tangent) && body.count(is_remainder) >= 2) {
+    clues.push_back({"ecc", kFair, "computes a curve's tangent, 3x^2 + a, modulo a number"});
+  } else if (squares && multiplies && reads_exponent) {
+    clues.push_back(
+        {"rsa", kStrong, "squares and multiplies modulo a number, by an exponent's bits"});
+  }
+  if (body.has_literal(121665) || body.has_literal(121666)) {
+    clues.push_back({"ecc", kFair, "uses Curve25519's ladder constant, 121665", true});
+  }
+}
+
+}  // namespace offramp

@@ -1,0 +1,171 @@
+#include "scan/evidence/recurrence.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+
+#include "scan/evidence/components.h"
+
+namespace offramp {
+namespace {
+
+bool takes_only_numbers(const llvm::Function& function) {
+  return llvm::none_of(function.args(),
+                       [](const Value& parameter) { return parameter.getType()->isPointerTy(); });
+}
+
+// A graph with an edge from each value to each that it is computed from.
+class Dataflow {
+ public:
+  Dataflow(const llvm::Function& function, const llvm::LoopInfo& loops,
+           const llvm::DominatorTree& dominators)
+      : function_(function), loops_(loops), dominators_(dominators) {
+    for (const Instruction& instruction : instructions(function)) add(instruction);
+  }
+
+  std::vector<Recurrence> recurrences() const {
+    std::vector<Recurrence> found;
+    for (const std::vector<uint32_t>& component : strong_components(edges_)) {
+      if (component.size() > 1) found.push_back(describe(component));
+    }
+    return found;
+  }
+
+ private:
+  // A value, with offset -1, or the place at an offset from an address.
+  using Key = std::pair<const Value*, int64_t>;
+
+  uint32_t node(Key key) {
+    const auto [place, is_new] = numbers_.try_emplace(key, edges_.size());
+    if (is_new) {
+      edges_.emplace_back();
+      values_.push_back(key.second == -1 ? key.first : nullptr);
+    }
+    return place->second;
+  }
+
+  void link(Key result, Key source) {
+    const uint32_t from = node(result);
+    const uint32_t to = node(source);
+    edges_[from].push_back(to);
+  }
+
+  void link(const Value* result, const Value* source) {
+    if (isa<Instruction, llvm::Argument>(source)) link({result, -1}, {source, -1});
+  }
+
+  Key place_at(const Value* address) const {
+    int64_t offset = 0;
+    return {GetPointerBaseWithConstantOffset(address, offset, function_.getDataLayout()),
+            offset & INT32_MAX};
+  }
+
+  void add(const Instruction& instruction) {
+    if (const auto* store = dyn_cast<llvm::StoreInst>(&instruction)) {
+      const Value* address = store->getPointerOperand();
+      if (!is_indexed(address)) link(place_at(address), {store->getValueOperand(), -1});
+    } else if (const auto* exit = dyn_cast<llvm::ReturnInst>(&instruction)) {
+      if (exit->getReturnValue() != nullptr) add_result(exit->getReturnValue());
+    } else if (!instruction.getType()->isVoidTy()) {
+      for (const Value* operand : instruction.operands()) link(&instruction, operand);
+    }
+    const auto* load = dyn_cast<llvm::LoadInst>(&instruction);
+    if (load != nullptr && !is_indexed(load->getPointerOperand())) {
+      link({load, -1}, place_at(load->getPointerOperand()));
+    }
+    if (isa<llvm::PHINode>(instruction) && !loops_.isLoopHeader(instruction.getParent())) {
+      add_choice(instruction);
+    }
+  }
+
+  void add_result(const Value* result) {
+    if (!takes_only_numbers(function_)) return;
+    for (const Value& parameter : function_.args()) {
+      if (parameter.getType() == result->getType()) return link(&parameter, result);
+    }
+  }
+
+  // Where the arms of an `if` meet, the value depends on its condition, as a select's does.
+  void add_choice(const Instruction& phi) {
+    const llvm::DomTreeNode* node = dominators_.getNode(phi.getParent());
+    if (node == nullptr || node->getIDom() == nullptr) return;
+    const auto* branch = dyn_cast<llvm::BranchInst>(node->getIDom()->getBlock()->getTerminator());
+    if (branch != nullptr && branch->isConditional() &&
+        loops_.getLoopFor(branch->getParent()) == loops_.getLoopFor(phi.getParent())) {
+      link(&phi, branch->getCondition());
+    }
+  }
+
+  // The width of the data that an input brings: what is read from a buffer or returned by a call,
+  // or a parameter where there is no buffer.
+  unsigned data_bits_of(const Value* input) const {
+    if (isa<llvm::SelectInst>(bare(input)) && !comes_from(input, [](const Value* source) {
+          return isa<llvm::LoadInst>(source) && bits_of(source) == 8;
+        })) {
+      return 0;
+    }
+    unsigned bits = 0;
+    comes_from(input, [&](const Value* source) {
+      const auto* load = dyn_cast<llvm::LoadInst>(source);
+      const bool is_data = load != nullptr ? is_indexed(load->getPointerOperand())
+                           : isa<llvm::Argument>(source)
+                               ? takes_only_numbers(function_) || bits_of(source) == 8
+                               : isa<llvm::CallBase>(source) && !isa<llvm::IntrinsicInst>(source);
+      if (is_data) bits = bits_of(source);
+      return bits > 0;
+    });
+    return bits;
+  }
+
+  Recurrence describe(const std::vector<uint32_t>& component) const {
+    Recurrence cycle;
+    for (const uint32_t number : component) {
+      if (values_[number] != nullptr) cycle.members.insert(values_[number]);
+    }
+    for (const uint32_t number : component) {
+      const auto* step = llvm::dyn_cast_or_null<Instruction>(values_[number]);
+      if (step == nullptr) continue;
+      cycle.steps.push_back(step);
+      cycle.in_loop |= loops_.getLoopFor(step->getParent()) != nullptr;
+      cycle.chooses |= bits_of(step) == 1;
+      const auto* load = dyn_cast<llvm::LoadInst>(step);
+      if (load != nullptr && cycle.contains(load->getPointerOperand()))
+        cycle.lookups.push_back(load);
+
+      const bool mixes =
+          llvm::is_contained<unsigned>({Instruction::Xor, Instruction::Add, Instruction::Sub,
+                                        Instruction::Or, Instruction::ICmp},
+                                       step->getOpcode());
+      for (const uint32_t source : edges_[number]) {
+        const Value* input = values_[source];
+        if (input == nullptr || cycle.contains(input)) continue;
+        cycle.inputs.push_back(input);
+        if (mixes) cycle.data_bits = std::max(cycle.data_bits, data_bits_of(input));
+      }
+    }
+    return cycle;
+  }
+
+  const llvm::Function& function_;
+  const llvm::LoopInfo& loops_;
+  const llvm::DominatorTree& dominators_;
+  llvm::DenseMap<Key, uint32_t> numbers_;
+  std::vector<const Value*> values_;  // Null for a place in memory.
+  Edges edges_;
+};
+
+}  // namespace
+
+bool Recurrence::is_returned() const {
+  return llvm::any_of(steps, [](const Value* step) {
+    return (isa<llvm::PHINode, llvm::LoadInst>(step) || step->hasOneUse()) &&
+           offramp::is_returned(step);
+  });
+}
+
+std::vector<Recurrence> find_recurrences(const llvm::Function& function,
+                                         const llvm::LoopInfo& loops,
+                                         const llvm::DominatorTree& dominators) {
+  return Dataflow(function, loops, dominators).recurrences();
+}
+
+}  // namespace offramp

@@ -1,0 +1,135 @@
+// Ciphers and digests whose constants are hidden or computed still rotate by the standard amounts,
+// and still do their field's arithmetic.
+
+#include <fmt/format.h>
+#include <llvm/IR/Constants.h>
+
+#include "scan/evidence/body.h"
+
+namespace offramp {
+namespace {
+
+struct KnownRotations {
+  const char* algorithm;
+  float weight;
+  const char* name;
+  unsigned bits;
+  std::vector<unsigned> left;
+};
+
+const std::vector<KnownRotations> kKnownRotations = {
+    {"md5", kStrong, "MD5", 32, {7, 12, 17, 22, 5, 9, 14, 20, 23, 21}},
+    {"sha1", kFair, "SHA-1", 32, {5, 30}},
+    {"sha2", kStrong, "SHA-256", 32, {30, 19, 10, 26, 21, 7}},
+    {"sha2", kFair, "SHA-256's schedule", 32, {25, 14, 15, 13}},
+    {"sha2", kStrong, "SHA-512", 64, {36, 30, 25, 50, 46, 23}},
+    {"sha2", kFair, "SHA-512's schedule", 64, {63, 56, 45, 3}},
+    {"chacha", kStrong, "ChaCha", 32, {16, 12, 8, 7}},
+    {"hash", kStrong, "SipHash", 64, {13, 16, 17, 21}},
+    {"hash", kFair, "HalfSipHash", 32, {5, 16, 8, 7, 13}},
+    {"hash", kFair, "Jenkins's lookup3", 32, {4, 6, 8, 16, 19}},
+    {"hash", kFair, "the last step of Jenkins's lookup3", 32, {14, 11, 25, 16, 4, 24}},
+    {kNone, kStrong, "MD4", 32, {3, 7, 11, 19, 5, 9, 13, 15}},
+    {kNone, kStrong, "BLAKE2s", 32, {16, 20, 24, 25}},
+    {kNone, kStrong, "BLAKE2b", 64, {32, 40, 48, 1}},
+    {kNone, kStrong, "Salsa20", 32, {7, 9, 13, 18}},
+};
+
+void find_rotations(const Body& body, Clues& clues) {
+  for (const KnownRotations& known : kKnownRotations) {
+    const auto is_there = [&](unsigned left) {
+      return body.rotations.contains({known.bits, left});
+    };
+    // A function that rotates by nearly every amount would match anything.
+    const bool stands_out = body.rotations.size() <= 2 * known.left.size() + 2;
+    if (!stands_out || !llvm::all_of(known.left, is_there)) continue;
+    clues.push_back({known.algorithm, known.weight,
+                     fmt::format("rotates {}-bit words left by {}, as {} does", known.bits,
+                                 fmt::join(known.left, ", "), known.name)});
+  }
+}
+
+// Whether the constant is one byte, or that byte over and over.
+bool repeats_byte(std::optional<uint64_t> constant, uint64_t byte) {
+  return constant == byte || constant == byte * 0x01010101 || constant == byte * 0x0101010101010101;
+}
+
+bool xors_with(const Body& body, uint64_t byte) {
+  return body.any([&](const Value* value) {
+    return repeats_byte(constant_operand(Instruction::Xor, value), byte);
+  });
+}
+
+void find_hmac_pads(const Body& body, Clues& clues) {
+  const auto uses = [&](uint64_t pad) {
+    return xors_with(body, pad) || body.any([&](const Value* value) {
+      const auto* call = dyn_cast<llvm::CallBase>(value);
+      return call != nullptr && llvm::any_of(call->args(), [&](const Value* argument) {
+               return repeats_byte(constant_of(argument), pad);
+             });
+    });
+  };
+  // Source line numbers, which logging passes, reach 0x36 and 0x5c too.
+  const size_t small_numbers = llvm::count_if(body.literals.numbers, [](uint64_t number) {
+    return number > 0x36 && number < 0x5c && number != 0x40;
+  });
+  const bool inner = xors_with(body, 0x36);
+  const bool outer = xors_with(body, 0x5c) || xors_with(body, 0x36 ^ 0x5c);
+  if ((inner && outer) || (uses(0x36) && (uses(0x5c) || outer) && small_numbers == 0)) {
+    clues.push_back({"hmac", kStrong, "pads a key with 0x36 and with 0x5c", true});
+  } else if ((inner || outer) && !body.loops.empty()) {
+    clues.push_back(
+        {"hmac", kFair, fmt::format("XORs a block with {}", inner ? "0x36" : "0x5c"), true});
+  }
+}
+
+void find_aes_arithmetic(const Body& body, Clues& clues) {
+  const bool doubles =
+      body.any([](auto value) { return constant_operand(Instruction::Shl, value) == 1; });
+  const bool reduces = body.any([](const Value* value) {
+    const auto* step = llvm::cast<Instruction>(value);
+    return (step->isBitwiseLogicOp() || isa<llvm::SelectInst>(step) ||
+            as(Instruction::Mul, step)) &&
+           llvm::any_of(step->operands(), [](const Value* operand) {
+             return repeats_byte(constant_of(operand), 0x1b) || constant_of(operand) == 0x11b;
+           });
+  });
+  const size_t xors = body.count([](auto value) { return as(Instruction::Xor, value) == value; });
+  if (doubles && reduces && xors > 0) {
+    clues.push_back({"aes", kHint, "doubles in AES's field, x^8 + x^4 + x^3 + x + 1"});
+    if (xors >= 12)
+      clues.push_back({"aes", kTrace, "mixes bytes with many XORs, as MixColumns does"});
+  }
+  if ((xors_with(body, 0x63) || (body.has_literal(0x63) && body.instructions.size() < 60)) &&
+      xors >= 2 && body.count(is_shift) + body.rotations.size() > 0) {
+    clues.push_back({"aes", kHint, "applies the affine map of AES's S-box, with 0x63"});
+  }
+  // Boyar and Peralta's circuit for the S-box, which constant-time code uses.
+  const size_t ands = body.count([](auto value) { return as(Instruction::And, value) == value; });
+  if (ands >= 32 && ands <= 36 && xors >= 75 && xors <= 100 && body.count(is_shift) == 0) {
+    clues.push_back({"aes", kFair, "is a circuit of the size of AES's bit-sliced S-box"});
+  }
+}
+
+// floor(2^32 * |sin(i + 1)|)
+bool computes_sines(const Body& body) {
+  return body.any([](const Value* value) {
+    const auto* call = dyn_cast<llvm::CallBase>(value);
+    const llvm::Function* callee = call == nullptr ? nullptr : call->getCalledFunction();
+    return callee != nullptr && callee->isDeclaration() &&
+           llvm::is_contained({"sin", "sinl", "llvm.sin.f64"}, callee->getName());
+  }) && body.has_literal(64) &&
+         body.any([](auto value) { return isa<llvm::FPToUIInst>(value) && bits_of(value) >= 32; });
+}
+
+}  // namespace
+
+void find_rounds(const Body& body, Clues& clues) {
+  find_rotations(body, clues);
+  find_hmac_pads(body, clues);
+  find_aes_arithmetic(body, clues);
+  if (computes_sines(body))
+    clues.push_back({"md5", kFair, "computes 64 integers from sines, as MD5 does"});
+}
+
+}  // namespace offramp

@@ -1,0 +1,100 @@
+// A trie's look-up goes from node to node, and the key's next bits choose each step. It finds the
+// longest prefix if it remembers the last route that it passed.
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/GlobalVariable.h>
+
+#include "scan/evidence/body.h"
+
+namespace offramp {
+namespace {
+
+bool is_steered_by(const Recurrence& walk, ValueTest test) {
+  return walk.count(test) > 0 ||
+         llvm::any_of(walk.inputs, [&](const Value* input) { return comes_from(input, test, 4); });
+}
+
+// best = node->route ? node : best
+bool remembers_best(const Body& body, const Recurrence& walk) {
+  const auto is_of_node = [&](const Value* input) {
+    const auto* field = dyn_cast<llvm::LoadInst>(bare(input));
+    return walk.contains(input) ||
+           (field != nullptr &&
+            comes_from(
+                field->getPointerOperand(), [&](auto source) { return walk.contains(source); }, 3));
+  };
+  return llvm::any_of(body.recurrences, [&](const Recurrence& other) {
+    const size_t choices =
+        other.count([](auto step) { return isa<llvm::PHINode, llvm::SelectInst>(step); });
+    return &other != &walk && choices == other.steps.size() &&
+           llvm::any_of(other.inputs, is_of_node);
+  });
+}
+
+bool is_writable(const llvm::LoadInst& load) {
+  const auto* table = dyn_cast<llvm::GlobalVariable>(getUnderlyingObject(load.getPointerOperand()));
+  return table == nullptr || !table->isConstant();
+}
+
+// DIR-24-8: entry = first[address >> 8]; if it says so, second[entry * 256 + (address & 0xff)].
+bool has_two_levels(const Body& body) {
+  constexpr size_t kSmall = 120;
+  if (body.instructions.size() > kSmall) return false;
+  return body.any([](const Value* value) {
+    const auto* second = dyn_cast<llvm::LoadInst>(value);
+    if (second == nullptr || !is_writable(*second)) return false;
+    const auto is_first_level = [&](const Value* source) {
+      const auto* first = dyn_cast<llvm::LoadInst>(source);
+      if (first == nullptr || first->getParent() == second->getParent()) return false;
+      return comes_from(
+          first->getPointerOperand(),
+          [&](const Value* index) {
+            const uint64_t dropped = constant_operand(Instruction::LShr, index).value_or(0);
+            if ((dropped != 8 && dropped != 16) || bits_of(bare(index)) != 32) return false;
+            const Value* address = as(Instruction::LShr, index)->getOperand(0);
+            return comes_from(second->getPointerOperand(),
+                              [&](auto low) { return low == address; });
+          },
+          2);
+    };
+    return comes_from(second->getPointerOperand(), is_first_level, 7);
+  });
+}
+
+}  // namespace
+
+void find_trie(const Body& body, Clues& clues) {
+  const auto is_key_byte = [](const Value* value) {
+    const auto* load = dyn_cast<llvm::LoadInst>(value);
+    return load != nullptr && bits_of(load) == 8 && is_indexed(load->getPointerOperand()) &&
+           isa<llvm::Argument>(getUnderlyingObject(load->getPointerOperand()));
+  };
+  for (const Recurrence& walk : body.recurrences) {
+    // A decoder of Huffman codes looks up bits too, but they are part of its recurrence.
+    if (!walk.in_loop || walk.lookups.empty() || walk.steps.size() > 40) continue;
+    if (walk.count(Instruction::Xor) + walk.count(Instruction::Or) + walk.count(Instruction::Sub) >
+        1)
+      continue;
+    const bool by_pointer =
+        llvm::any_of(walk.lookups, [](auto load) { return load->getType()->isPointerTy(); });
+    if (is_steered_by(walk, is_bit_pick)) {
+      const bool best = remembers_best(body, walk);
+      const float weight = best ? kStrong : by_pointer && !body.writes_memory() ? kFair : kHint;
+      clues.push_back({"lpm", weight,
+                       best ? "walks a trie by a key's bits, and remembers the last match"
+                            : "walks a trie by a key's bits"});
+    } else if (by_pointer && !walk.chooses && walk.steps.size() < 8 && !body.writes_memory() &&
+               llvm::any_of(walk.inputs, [&](auto input) { return is_key_byte(bare(input)); }) &&
+               remembers_best(body, walk)) {
+      clues.push_back(
+          {"lpm", kFair, "walks a trie by a key's bytes, and remembers the last match"});
+    }
+  }
+  if (has_two_levels(body)) {
+    clues.push_back(
+        {"lpm", kFair,
+         "indexes a table by an address's high bits, and if need be a second by its low"});
+  }
+}
+
+}  // namespace offramp

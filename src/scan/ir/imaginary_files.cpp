@@ -1,0 +1,70 @@
+#include "scan/ir/imaginary_files.h"
+
+#include <llvm/Support/MemoryBuffer.h>
+
+namespace offramp {
+namespace {
+
+namespace vfs = llvm::vfs;
+
+class ImaginaryFiles : public vfs::ProxyFileSystem {
+ public:
+  ImaginaryFiles(const HeaderIndex& headers, const Path& source, const std::string& prelude,
+                 std::set<std::string>& inputs)
+      : ProxyFileSystem(vfs::getRealFileSystem()),
+        headers_(headers),
+        source_(source),
+        inputs_(inputs) {
+    add(std::string(kPreludeFile), prelude);
+  }
+
+  llvm::ErrorOr<vfs::Status> status(const llvm::Twine& path) override {
+    const std::string name = path.str();
+    if (!(name + "/").starts_with(kImaginaryRoot)) return ProxyFileSystem::status(name);
+    if (auto file = openFileForRead(name)) return (*file)->status();
+    // Clang looks for a header's folder first, so every folder must seem to exist.
+    if (Path(name).has_extension()) return std::errc::no_such_file_or_directory;
+    return vfs::Status(name, vfs::getNextVirtualUniqueID(), {}, 0, 0, 0,
+                       llvm::sys::fs::file_type::directory_file, llvm::sys::fs::all_read);
+  }
+
+  llvm::ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const llvm::Twine& path) override {
+    const std::string name = path.str();
+    if (!name.starts_with(kImaginaryRoot)) {
+      auto file = ProxyFileSystem::openFileForRead(name);
+      if (file) inputs_.insert(absolute(Path(name)));
+      return file;
+    }
+    if (name != kPreludeFile && inputs_.insert(name).second) {
+      if (const auto text = headers_.text_of(name, source_)) add(name, *text);
+    }
+    return vfs::File::getWithPath(memory_.openFileForRead(flat(name)), name);
+  }
+
+ private:
+  // A name such as "../config.h" must not climb out of its imaginary folder.
+  static std::string flat(std::string name) {
+    std::ranges::replace(name, '/', '|');
+    return "/" + name;
+  }
+
+  void add(const std::string& name, const std::string& text) {
+    memory_.addFile(flat(name), 0, llvm::MemoryBuffer::getMemBufferCopy(text));
+  }
+
+  const HeaderIndex& headers_;
+  const Path& source_;
+  std::set<std::string>& inputs_;
+  vfs::InMemoryFileSystem memory_;
+};
+
+}  // namespace
+
+llvm::IntrusiveRefCntPtr<vfs::FileSystem> with_imaginary_files(const HeaderIndex& headers,
+                                                               const Path& source,
+                                                               const std::string& prelude,
+                                                               std::set<std::string>& inputs) {
+  return llvm::makeIntrusiveRefCnt<ImaginaryFiles>(headers, source, prelude, inputs);
+}
+
+}  // namespace offramp
