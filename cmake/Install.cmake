@@ -65,7 +65,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-if(OFFRAMP_SCAN)
+if(TARGET llvm)
   # `scan` runs Clang on the user's sources, which include the standard headers.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-22, libc6-dev")
 endif()

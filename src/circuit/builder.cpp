@@ -15,6 +15,44 @@ uint64_t mix(uint64_t key) {
 
 uint64_t largest_of(size_t bits) { return bits == 0 ? 0 : ~uint64_t{0} >> (64 - bits); }
 
+constexpr size_t kMostPlacesPerOption = 3;
+
+// The fewest gates: `when` is the top bit, and the shorter list repeats to fill its half, so the
+// bits that it lacks do not matter.
+Choice join_as_halves(CircuitBuilder& builder, Wire when, const Choice& then,
+                      const Choice& otherwise, size_t half) {
+  Choice joined;
+  for (size_t bit = 0; size_t{1} << bit < half; ++bit) {
+    const Wire high = (bit < then.code.size() ? then : otherwise).code[bit];
+    const Wire low = (bit < otherwise.code.size() ? otherwise : then).code[bit];
+    joined.code.push_back(builder.select(when, high, low));
+  }
+  joined.code.push_back(when);
+  joined.items.reserve(2 * half);
+  for (const Choice* side : {&otherwise, &then}) {
+    const size_t mask = largest_of(side->code.size());
+    for (size_t i = 0; i < half; ++i) {
+      joined.items.push_back(side->items[std::min(i & mask, side->items.size() - 1)]);
+    }
+  }
+  return joined;
+}
+
+// The fewest places: the shorter list goes after the longer, aligned so that codes need no
+// addition.
+Choice join_end_to_end(CircuitBuilder& builder, Wire when, Choice then, Choice otherwise) {
+  const bool then_is_longer = then.items.size() > otherwise.items.size();
+  Choice& longer = then_is_longer ? then : otherwise;
+  Choice& shorter = then_is_longer ? otherwise : then;
+
+  const size_t alignment = size_t{1} << shorter.code.size();
+  const size_t place = (longer.items.size() + alignment - 1) / alignment;
+  std::ranges::copy(constant_word(place), std::back_inserter(shorter.code));
+  longer.items.resize(place * alignment, shorter.items.front());
+  std::ranges::copy(shorter.items, std::back_inserter(longer.items));
+  return {builder.select(when, then.code, otherwise.code), std::move(longer.items)};
+}
+
 }  // namespace
 
 size_t CircuitBuilder::Hash::operator()(const Operands& operands) const {
@@ -81,16 +119,13 @@ Wire Comparator::exceeds(std::span<const Wire> bits, size_t part, uint64_t limit
 Choice choose(CircuitBuilder& builder, Wire when, Choice then, Choice otherwise) {
   if (when == kTrue) return then;
   if (when == kFalse) return otherwise;
-  const bool then_is_longer = then.items.size() > otherwise.items.size();
-  Choice& longer = then_is_longer ? then : otherwise;
-  Choice& shorter = then_is_longer ? otherwise : then;
-
-  const size_t alignment = size_t{1} << shorter.code.size();
-  const size_t place = (longer.items.size() + alignment - 1) / alignment;
-  std::ranges::copy(constant_word(place), std::back_inserter(shorter.code));
-  longer.items.resize(place * alignment, shorter.items.front());
-  std::ranges::copy(shorter.items, std::back_inserter(longer.items));
-  return {builder.select(when, then.code, otherwise.code), std::move(longer.items)};
+  const size_t options = then.options + otherwise.options;
+  const size_t half = size_t{1} << std::max(then.code.size(), otherwise.code.size());
+  Choice joined = 2 * half <= kMostPlacesPerOption * options
+                      ? join_as_halves(builder, when, then, otherwise, half)
+                      : join_end_to_end(builder, when, std::move(then), std::move(otherwise));
+  joined.options = options;
+  return joined;
 }
 
 }  // namespace offramp

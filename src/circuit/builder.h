@@ -61,15 +61,16 @@ class Comparator {
   std::vector<tsl::robin_map<uint64_t, Wire, Hash>> known_;
 };
 
-// One of some items, such as a tree's leaves: the one at `items[code]`. Some places are never used.
+// One of some items, such as a tree's leaves: the one at `items[code]`. An item may have many
+// places, or stand in one that no code names.
 struct Choice {
   Word code;
   std::vector<uint32_t> items;
+  size_t options = 1;  // How many were joined to make it.
 };
 
 inline Choice sole_choice(uint32_t item) { return {{}, {item}}; }
 
-// The shorter list goes after the longer, at an aligned place, so that codes need no addition.
 Choice choose(CircuitBuilder& builder, Wire when, Choice then, Choice otherwise);
 
 }  // namespace offramp

@@ -9,6 +9,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "support/columns.h"
@@ -46,7 +47,8 @@ struct Circuit {
 };
 
 // The same circuit without the gates that no output needs, and with each wire used again once its
-// value is dead, so that the wires stay in the CPU's nearest cache.
+// value is dead, so that the wires stay in the CPU's nearest cache. Its gates name each wire by its
+// plane's offset in bytes, which spares the simulation a shift for each.
 Circuit compact(Circuit circuit);
 
 // One bit of each row of a block.
@@ -54,11 +56,14 @@ struct alignas(64) Plane {
   uint32_t words[kBlockRows / 32];
 };
 
-// Takes one block of rows through a circuit. Call `put` and `get` in the order of its ports, each
-// with `kBlockRows` numbers. A thread may run one simulation at a time.
+// Takes one block of rows through a compact circuit. Call `put` and `get` in the order of its
+// ports, each with `kBlockRows` numbers. A thread may run one simulation at a time.
 class Simulation {
  public:
   explicit Simulation(const Circuit& circuit);
+
+  // Has memory send these bytes, a line every few gates, so that the next block need not wait.
+  void prefetch(std::span<const std::byte> bytes);
 
   // A number too large for the port becomes the largest that fits.
   void put(const uint32_t* numbers);
@@ -68,9 +73,11 @@ class Simulation {
   const Port& run_to_next_port();
 
   const Circuit& circuit_;
-  Plane* planes_;
+  struct Room;
+  Room* room_;  // The thread's own.
   size_t next_gate_ = 0;
   size_t next_port_ = 0;
+  size_t next_wanted_ = 0;
 };
 
 }  // namespace offramp

@@ -1,10 +1,13 @@
 #include <algorithm>
 #include <ranges>
+#include <span>
 
 #include "circuit/circuit.h"
 
 namespace offramp {
 namespace {
+
+constexpr Wire kPlaneBytes = sizeof(Plane);
 
 // Gives out places for wires on a walk from the circuit's end to its start. A wire takes a place at
 // its last use, which the walk meets first, and frees it where it is made.
@@ -36,9 +39,30 @@ class Places {
   Wire count_ = 2;
 };
 
+// A gate that needs the one just before it must wait for that store. So between two ports, the
+// gates are put in order of their depth.
+void spread_dependencies(Circuit& circuit) {
+  std::vector<uint32_t> depths(circuit.wire_count);
+  uint32_t floor = 0;
+  auto begin = circuit.gates.begin();
+  for (const Port& port : circuit.ports) {
+    const std::span gates(begin, circuit.gates.begin() + port.gates_before);
+    uint32_t deepest = floor;
+    for (const Gate& gate : gates) {
+      depths[gate.result] =
+          1 + std::max({floor, depths[gate.when], depths[gate.then], depths[gate.otherwise]});
+      deepest = std::max(deepest, depths[gate.result]);
+    }
+    std::ranges::stable_sort(gates, {}, [&](const Gate& gate) { return depths[gate.result]; });
+    floor = deepest;
+    begin += gates.size();
+  }
+}
+
 }  // namespace
 
 Circuit compact(Circuit circuit) {
+  spread_dependencies(circuit);
   Places places(circuit.wire_count);
   std::vector<Gate> kept;
   size_t end = circuit.ports.empty() ? 0 : circuit.ports.back().gates_before;
@@ -49,8 +73,9 @@ Circuit compact(Circuit circuit) {
       if (!places.is_used(gate.result)) continue;
       const Wire result = places.take(gate.result);
       places.release(result);
-      kept.push_back(
-          {result, places.take(gate.when), places.take(gate.then), places.take(gate.otherwise)});
+      kept.push_back({result * kPlaneBytes, places.take(gate.when) * kPlaneBytes,
+                      places.take(gate.then) * kPlaneBytes,
+                      places.take(gate.otherwise) * kPlaneBytes});
     }
   };
   for (Port& port : std::views::reverse(circuit.ports)) {

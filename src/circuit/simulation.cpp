@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <span>
 
+#include "circuit/block.h"
 #include "circuit/circuit.h"
 #include "circuit/simd.h"
 
@@ -23,17 +24,42 @@ constexpr hn::CappedTag<uint32_t, kWords> kTag;
 constexpr size_t kLanes = hn::MaxLanes(kTag);
 using Vector = hn::Vec<decltype(kTag)>;
 
-void run_gates(std::span<const Gate> gates, Plane* planes) {
-  for (const Gate gate : gates) {
+HWY_INLINE void run_gate(const Gate& gate, Plane* planes) {
+  const auto at = [bytes = reinterpret_cast<char*>(planes)](size_t offset) {
+    return reinterpret_cast<uint32_t*>(bytes + offset);
+  };
+  uint32_t* const result = at(gate.result);
+  const uint32_t* const when = at(gate.when);
+  const uint32_t* const then = at(gate.then);
+  const uint32_t* const otherwise = at(gate.otherwise);
 #pragma GCC unroll 4
-    for (size_t i = 0; i < kWords; i += kLanes) {
-      const Vector when = hn::Load(kTag, planes[gate.when].words + i);
-      const Vector then = hn::Load(kTag, planes[gate.then].words + i);
-      const Vector otherwise = hn::Load(kTag, planes[gate.otherwise].words + i);
-      const Vector result = hn::Xor(otherwise, hn::And(when, hn::Xor(then, otherwise)));
-      hn::Store(result, kTag, planes[gate.result].words + i);
-    }
+  for (size_t i = 0; i < kWords; i += kLanes) {
+    const Vector usual = hn::Load(kTag, otherwise + i);
+    const Vector change = hn::Xor(hn::Load(kTag, then + i), usual);
+    hn::Store(hn::Xor(usual, hn::And(hn::Load(kTag, when + i), change)), kTag, result + i);
   }
+}
+
+// Prefetches the start of `wanted` on the way, and drops that from it.
+void run_gates(std::span<const Gate> gates, Plane* planes,
+               std::span<std::span<const std::byte>>& wanted) {
+  constexpr size_t kGroup = 4;
+  const auto run_group = [&]() HWY_ATTR __attribute__((always_inline)) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < kGroup; ++i) run_gate(gates[i], planes);
+    gates = gates.subspan(kGroup);
+  };
+  while (!wanted.empty() && gates.size() >= kGroup) {
+    std::span<const std::byte> lines = wanted.front();
+    for (; !lines.empty() && gates.size() >= kGroup; lines = lines.subspan(kCacheLine)) {
+      __builtin_prefetch(lines.data(), 0, 2);
+      run_group();
+    }
+    wanted.front() = lines;
+    if (lines.empty()) wanted = wanted.subspan(1);
+  }
+  while (gates.size() >= kGroup) run_group();
+  for (const Gate& gate : gates) run_gate(gate, planes);
 }
 
 // Transposes each square of kBits x kBits, by swapping its off-diagonal quarters, then theirs.
@@ -108,29 +134,40 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace offramp {
 
+struct Simulation::Room {
+  std::vector<Plane> planes;
+  std::vector<std::span<const std::byte>> wanted;
+};
+
 Simulation::Simulation(const Circuit& circuit) : circuit_(circuit) {
-  thread_local std::vector<Plane> planes;
-  if (planes.size() < circuit.wire_count) {
-    planes.resize(circuit.wire_count);
-    std::ranges::fill(planes[kTrue].words, ~uint32_t{0});
-  }
-  planes_ = planes.data();
+  thread_local Room room;
+  room_ = &room;
+  room.wanted.clear();
+  if (room.planes.size() >= circuit.wire_count) return;
+  room.planes.resize(circuit.wire_count);
+  std::ranges::fill(room.planes[kTrue].words, ~uint32_t{0});
+}
+
+void Simulation::prefetch(std::span<const std::byte> bytes) {
+  room_->wanted.push_back(bytes.first(bytes.size() / kCacheLine * kCacheLine));
 }
 
 const Port& Simulation::run_to_next_port() {
   const Port& port = circuit_.ports[next_port_++];
   const auto gates = std::span(circuit_.gates).first(port.gates_before).subspan(next_gate_);
-  OFFRAMP_KERNEL(run_gates)(gates, planes_);
+  auto wanted = std::span(room_->wanted).subspan(next_wanted_);
+  OFFRAMP_KERNEL(run_gates)(gates, room_->planes.data(), wanted);
   next_gate_ = port.gates_before;
+  next_wanted_ = room_->wanted.size() - wanted.size();
   return port;
 }
 
 void Simulation::put(const uint32_t* numbers) {
-  OFFRAMP_KERNEL(slice)(numbers, run_to_next_port().word, planes_);
+  OFFRAMP_KERNEL(slice)(numbers, run_to_next_port().word, room_->planes.data());
 }
 
 void Simulation::get(uint32_t* numbers) {
-  OFFRAMP_KERNEL(unslice)(planes_, run_to_next_port().word, numbers);
+  OFFRAMP_KERNEL(unslice)(room_->planes.data(), run_to_next_port().word, numbers);
 }
 
 }  // namespace offramp

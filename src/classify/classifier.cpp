@@ -85,7 +85,9 @@ void Classifier::classify(const RealBatch& batch, std::span<uint32_t> classes) c
 
 uint32_t Classifier::classify(std::span<const double> row) const {
   if (!runs_tables()) {
-    for (size_t i = 0; i < row.size(); ++i) check_finite(i, row.subspan(i, 1));
+    for (size_t i = 0; i < row.size(); ++i) {
+      if (!std::isfinite(row[i])) check_finite(i, row.subspan(i, 1));
+    }
     return engine_->classify(row);
   }
   RealBatch batch(row.size(), 1);

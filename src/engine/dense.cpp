@@ -226,17 +226,6 @@ HWY_INLINE auto load_real(const uint32_t* values) {
                  hn::Set(WideTile::kTag, 0x1p31));
 }
 
-bool is_linear(const Model& model) {
-  const auto* polynomial = std::get_if<Polynomial>(&model.form);
-  if (polynomial == nullptr) return false;
-  for (const std::vector<Term>& terms : polynomial->terms) {
-    for (const Term& term : terms) {
-      if (term.square != 0) return false;
-    }
-  }
-  return true;
-}
-
 template <typename Value>
 const RealBatch& outputs_of_block(const Model& model, Block<Value> block) {
   constexpr size_t kRows = WideTile::kRows;
@@ -247,6 +236,7 @@ const RealBatch& outputs_of_block(const Model& model, Block<Value> block) {
     double* const input = tile.start(model.features.size());
     for (size_t feature = 0; feature < model.features.size(); ++feature) {
       const Value* const column = block.column(feature) + first;
+      block.prefetch_next(feature, first, kRows);
 #pragma GCC unroll 4
       for (size_t row = 0; row < kRows; row += WideTile::kLanes) {
         hn::StoreU(load_real(column + row), WideTile::kTag, input + feature * kRows + row);
@@ -282,6 +272,17 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace offramp {
+
+bool is_linear(const Model& model) {
+  const auto* polynomial = std::get_if<Polynomial>(&model.form);
+  if (polynomial == nullptr) return false;
+  for (const std::vector<Term>& terms : polynomial->terms) {
+    for (const Term& term : terms) {
+      if (term.square != 0) return false;
+    }
+  }
+  return true;
+}
 
 const RealBatch& dense_outputs(const Model& model, Block<uint32_t> block) {
   return OFFRAMP_KERNEL(outputs_of_fields)(model, block);

@@ -10,6 +10,9 @@
 
 namespace offramp {
 
+// Whether the form is a polynomial with no squares.
+bool is_linear(const Model& model);
+
 // A model's scores; or, if its form is a forest, what its layers hand to that. The result lasts
 // until the thread's next call.
 const RealBatch& dense_outputs(const Model& model, Block<uint32_t> block);

@@ -9,6 +9,8 @@
 #include "engine/forest_blocks.h"
 #include "engine/forest_walk.h"
 #include "engine/lazy.h"
+#include "engine/linear_screen.h"
+#include "engine/transpose.h"
 #include "model/evaluate.h"
 #include "support/parallel.h"
 
@@ -16,21 +18,29 @@ namespace offramp {
 namespace {
 
 // A circuit takes every row through every split, however few rows its block has. A walk takes each
-// row through a few splits, at a far higher price for each. Returns the rows at which they meet.
+// row through a few splits, and one such step costs about as much as a split's gates.
 size_t fewest_rows_for_circuit(const Forest& forest) {
-  constexpr double kStepsPerSplit = 2;  // The price of a split's gates, in steps of a walk.
-  constexpr double kMostSplits = 2e6;   // Beyond this, the circuit is too large to keep.
+  constexpr double kMostSplits = 2e6;  // Beyond this, the circuit is too large to keep.
   double splits = 0;
   double steps = 1;
   for (const Tree& tree : forest.trees) {
     splits += tree.leaf_count();
     steps += std::log2(tree.leaf_count()) + 2;
   }
-  return splits > kMostSplits ? kBlockRows + 1 : kStepsPerSplit * splits / steps;
+  return splits > kMostSplits ? kBlockRows + 1 : splits / steps;
 }
 
 size_t form_width(const Model& model) {
   return model.layers.empty() ? model.features.size() : model.layers.back().bias.size();
+}
+
+// It lasts until the thread's next call.
+template <typename Value>
+std::span<const double> row_of(Block<Value> block, size_t index, size_t width) {
+  thread_local std::vector<double> row;
+  row.resize(width);
+  for (size_t i = 0; i < width; ++i) row[i] = block.column(i)[index];
+  return row;
 }
 
 }  // namespace
@@ -40,7 +50,8 @@ class Engine::Parts {
   explicit Parts(Model model)
       : model_(std::move(model)),
         forest_(std::get_if<Forest>(&model_.form)),
-        fewest_rows_(forest_ != nullptr ? fewest_rows_for_circuit(*forest_) : 0) {}
+        fewest_rows_(forest_ != nullptr ? fewest_rows_for_circuit(*forest_) : 0),
+        screen_(make_screen(model_)) {}
 
   const Model& model() const { return model_; }
 
@@ -68,8 +79,26 @@ class Engine::Parts {
   }
 
  private:
+  void classify(Block<uint32_t> block, uint32_t* classes) {
+    constexpr size_t kMostDoubts = 32;
+    const size_t doubts = screen_ ? screen_block(*screen_, block, classes) : kBlockRows;
+    if (doubts > kMostDoubts) return classify_exactly(block, classes);
+    for (size_t i = 0; doubts > 0 && i < block.rows(); ++i) {
+      if (classes[i] == LinearScreen::kInDoubt)
+        classes[i] = classify(row_of(block, i, model_.features.size()));
+    }
+  }
+
+  // Tables often hold header fields, whose circuit is a third the size.
+  void classify(Block<double> block, uint32_t* classes) {
+    const bool by_circuit = forest_ != nullptr && model_.layers.empty();
+    const FieldBatch* fields = by_circuit ? as_fields(block, model_.features.size()) : nullptr;
+    fields != nullptr ? classify_exactly(Block(*fields), classes)
+                      : classify_exactly(block, classes);
+  }
+
   template <typename Value>
-  void classify(Block<Value> block, uint32_t* classes) {
+  void classify_exactly(Block<Value> block, uint32_t* classes) {
     if (forest_ == nullptr) return decide_columns(model_, dense_outputs(model_, block), classes);
     if (model_.layers.empty()) return classify_by_forest(block, classes);
     classify_by_forest(Block(dense_outputs(model_, block)), classes);
@@ -80,13 +109,8 @@ class Engine::Parts {
     if (block.rows() >= fewest_rows_) {
       return std::get<Lazy<ForestBlocks<Value>>>(blocks_).get(model_).classify(block, classes);
     }
-    std::vector<double> row(form_width(model_));
-    for (size_t i = 0; i < block.rows(); ++i) {
-      for (size_t feature = 0; feature < row.size(); ++feature) {
-        row[feature] = block.column(feature)[i];
-      }
-      classes[i] = walk(row);
-    }
+    for (size_t i = 0; i < block.rows(); ++i)
+      classes[i] = walk(row_of(block, i, form_width(model_)));
   }
 
   uint32_t walk(std::span<const double> row) { return walk_.get(model_).classify(row); }
@@ -94,6 +118,7 @@ class Engine::Parts {
   Model model_;
   const Forest* forest_;
   size_t fewest_rows_;
+  std::optional<LinearScreen> screen_;
   std::tuple<Lazy<ForestBlocks<uint32_t>>, Lazy<ForestBlocks<double>>> blocks_;
   Lazy<ForestWalk> walk_;
 };

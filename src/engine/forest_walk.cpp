@@ -9,7 +9,7 @@
 namespace offramp {
 namespace {
 
-constexpr size_t kTreesInStep = 5;
+constexpr size_t kTreesInStep = 10;
 
 // Slot 0 holds zero, for leaves to test.
 uint32_t slot_of(uint32_t feature, bool missing_is_low) {
@@ -78,16 +78,18 @@ ForestWalk::Fork ForestWalk::add_forks(std::span<const double> cuts, uint32_t sl
 void ForestWalk::find_leaves(const double* slots, std::span<uint32_t> leaves) const {
   for (size_t first = 0; first < roots_.size(); first += kTreesInStep) {
     std::array<uint32_t, kTreesInStep> places;
-    std::copy_n(&roots_[first], kTreesInStep, places.begin());
+#pragma GCC unroll 16
+    for (size_t i = 0; i < kTreesInStep; ++i) places[i] = roots_[first + i];
     for (uint32_t moved = 1; moved != 0;) {
       moved = 0;
 #pragma GCC unroll 16
-      for (uint32_t& place : places) {
-        const Fork& fork = forks_[place];
+      for (size_t i = 0; i < kTreesInStep; ++i) {
+        const Fork& fork = forks_[places[i]];
         moved |= fork.slot;
-        place = fork.next(slots);
+        places[i] = fork.next(slots);
       }
     }
+#pragma GCC unroll 16
     for (size_t i = 0; i < kTreesInStep; ++i) leaves[first + i] = leaf_at_[places[i]];
   }
 }

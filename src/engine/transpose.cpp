@@ -111,5 +111,14 @@ AnyBatch to_columns(const double* values, size_t width, size_t rows) {
   return reals_to_columns(values, width, rows);
 }
 
+const FieldBatch* as_fields(Block<double> block, size_t width) {
+  FieldBatch& batch = scratch<uint32_t, struct WholeColumns>(width, block.rows());
+  for (size_t i = 0; i < width; ++i) {
+    if (!OFFRAMP_KERNEL(to_whole<double>)(block.column(i), block.rows(), batch.column(i)))
+      return nullptr;
+  }
+  return &batch;
+}
+
 }  // namespace offramp
 #endif

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <variant>
 
-#include "support/columns.h"
+#include "circuit/block.h"
 
 namespace offramp {
 
@@ -16,5 +16,8 @@ using AnyBatch = std::variant<const FieldBatch*, const RealBatch*>;
 AnyBatch to_columns(const uint32_t* values, size_t width, size_t rows);
 AnyBatch to_columns(const float* values, size_t width, size_t rows);
 AnyBatch to_columns(const double* values, size_t width, size_t rows);
+
+// Likewise the first `width` columns of a block as fields, or null if they cannot be.
+const FieldBatch* as_fields(Block<double> block, size_t width);
 
 }  // namespace offramp

@@ -1,5 +1,6 @@
 #include "engine/engine.h"
 
+#include <array>
 #include <cmath>
 
 #include "engine/random/random_models.h"
@@ -54,6 +55,34 @@ void check_random(Model (*make_model)(Dice&)) {
 TEST(Engine, AnswersAsTheReferenceOnForests) { check_random(random_forest); }
 TEST(Engine, AnswersAsTheReferenceOnPolynomials) { check_random(random_polynomial); }
 TEST(Engine, AnswersAsTheReferenceOnModelsWithoutTables) { check_random(random_host_model); }
+
+TEST(Engine, TellsApartLinearScoresThatAreEqualAsFloats) {
+  for_each_seed(50, [](Dice& dice) {
+    Model model = random_polynomial(dice);
+    auto& [bias, terms] = std::get<Polynomial>(model.form);
+    const double size = dice.pick(std::array{1.0, 1.0, 1e-42, 1e36, 1e300});
+    const double gap = std::ldexp(1, -static_cast<int>(dice.between(12, 28)));
+    const std::vector<Term> first = terms.front();
+    for (size_t score = 0; score < bias.size(); ++score) {
+      bias[score] = size * (1 + gap * dice.normal());
+      for (size_t i = 0; i < first.size(); ++i) {
+        terms[score][i] = {first[i].centre, size * first[i].linear * (1 + gap * dice.normal())};
+      }
+    }
+    expect_reference_answers(model, random_fields(dice, model, 530));
+  });
+}
+
+TEST(Engine, AnswersAlikeOnFieldsThatComeAsDoubles) {
+  for_each_seed(20, [](Dice& dice) {
+    const Model model = random_forest(dice);
+    const FieldBatch fields = random_fields(dice, model, 1100);
+    RealBatch reals(fields.width(), fields.rows());
+    for (size_t i = 0; i < fields.rows(); ++i) reals.append(fields.row(i));
+    reals.column(0)[dice.below(reals.rows())] += 0.75;
+    expect_reference_answers(model, reals);
+  });
+}
 
 TEST(Engine, GivesTheSameAnswersOnAllCores) {
   for_each_seed(4, [](Dice& dice) {

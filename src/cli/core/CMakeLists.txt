@@ -1,5 +1,2 @@
-set(folders support packet dataset model formats train engine pipeline map verify device fit interpreter
-            target_p4 target_xdp bundle findings report report_compile report_devices
-            report_classify)
-list(TRANSFORM folders REPLACE "(.+)" "$<TARGET_NAME_IF_EXISTS:offramp_\\1>")
-offramp_program(offramp ${folders})
+offramp_program(offramp offramp_bundle offramp_fit offramp_train offramp_report_classify
+                offramp_report_compile $<TARGET_NAME_IF_EXISTS:offramp_report_devices>)

@@ -1,0 +1,35 @@
+# What offramp builds with on any Linux, from conda-forge. See docs/install.md.
+name: offramp
+channels:
+  - conda-forge
+dependencies:
+  # Tools
+  - cmake>=3.25
+  - cxx-compiler
+  - ninja
+  - pkg-config
+
+  # Core
+  - cli11
+  - eigen
+  - fast_float
+  - fmt
+  - gmp
+  - libhwy
+  - libutf8proc
+  - libxgboost=*=cpu*
+  - nlohmann_json
+  - tsl_robin_map
+  - zlib
+  - zstd-static
+
+  # scan, rewrite and corpus
+  - cereal
+  - clangdev=22
+  - llvmdev=22
+  - openssl
+  - xxhash
+
+  # deploy --p4runtime
+  - libgrpc
+  - libprotobuf

@@ -1,0 +1,141 @@
+#include "engine/linear_screen.h"
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+
+#include "circuit/simd.h"
+#include "engine/dense.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "engine/linear_screen.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace offramp::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr hn::CappedTag<float, 16> kFloat;
+constexpr hn::RebindToUnsigned<decltype(kFloat)> kUnsigned;
+constexpr size_t kLanes = hn::MaxLanes(kFloat);
+constexpr size_t kVectors = 4;
+constexpr size_t kRows = kVectors * kLanes;
+using Vector = hn::Vec<decltype(kFloat)>;
+
+// The bias plus the weighted columns, for a tile of rows.
+HWY_INLINE void weigh(const float* row, size_t features, const float* tile,
+                      Vector (&sums)[kVectors]) {
+#pragma GCC unroll 4
+  for (size_t v = 0; v < kVectors; ++v) sums[v] = hn::Set(kFloat, row[0]);
+  for (size_t i = 0; i < features; ++i, tile += kRows) {
+    const Vector weight = hn::Set(kFloat, row[1 + i]);
+#pragma GCC unroll 4
+    for (size_t v = 0; v < kVectors; ++v) {
+      sums[v] = hn::MulAdd(weight, hn::LoadU(kFloat, tile + v * kLanes), sums[v]);
+    }
+  }
+}
+
+// Whether any row is in doubt.
+bool screen_tile(const LinearScreen& screen, const float* tile, uint32_t* classes) {
+  struct Race {
+    Vector best;
+    Vector next;
+    hn::Vec<decltype(kUnsigned)> place;
+  };
+  const Vector lowest = hn::Set(kFloat, -FLT_MAX);
+  const Race start{lowest, lowest, hn::Zero(kUnsigned)};
+  Race races[kVectors] = {start, start, start, start};
+
+  Vector sums[kVectors];
+  const float* row = screen.rows.data();
+  for (uint32_t score = 0; score < screen.scores; ++score, row += 1 + screen.features) {
+    weigh(row, screen.features, tile, sums);
+#pragma GCC unroll 4
+    for (size_t v = 0; v < kVectors; ++v) {
+      auto& [best, next, place] = races[v];
+      const auto leads = hn::RebindMask(kUnsigned, hn::Gt(sums[v], best));
+      place = hn::IfThenElse(leads, hn::Set(kUnsigned, score), place);
+      next = hn::Max(next, hn::Min(best, sums[v]));
+      best = hn::Max(best, sums[v]);
+    }
+  }
+
+  // Each of two scores is rounded once for each addition, and thrice within each term. Each time it
+  // moves by at most half an epsilon of the terms' total size. The tolerance is twice all that.
+  weigh(row, screen.features, tile, sums);
+  const Vector tolerance = hn::Set(kFloat, 2 * (screen.features + 3) * FLT_EPSILON);
+  bool any_doubt = false;
+#pragma GCC unroll 4
+  for (size_t v = 0; v < kVectors; ++v) {
+    const auto& [best, next, place] = races[v];
+    const auto sure = hn::Gt(hn::Sub(best, next), hn::Mul(sums[v], tolerance));
+    any_doubt |= !hn::AllTrue(kFloat, sure);
+    const auto in_doubt = hn::Set(kUnsigned, LinearScreen::kInDoubt);
+    hn::StoreU(hn::IfThenElse(hn::RebindMask(kUnsigned, sure), place, in_doubt), kUnsigned,
+               classes + v * kLanes);
+  }
+  return any_doubt;
+}
+
+size_t screen_block(const LinearScreen& screen, Block<uint32_t> block, uint32_t* classes) {
+  float* const tile = scratch<float, LinearScreen>(screen.features).column(0);
+  size_t doubts = 0;
+  for (size_t first = 0; first < block.rows(); first += kRows) {
+    for (size_t i = 0; i < screen.features; ++i) {
+      block.prefetch_next(i, first, kRows);
+      const uint32_t* const column = block.column(i) + first;
+#pragma GCC unroll 4
+      for (size_t row = 0; row < kRows; row += kLanes) {
+        hn::StoreU(hn::ConvertTo(kFloat, hn::LoadU(kUnsigned, column + row)), kFloat,
+                   tile + i * kRows + row);
+      }
+    }
+    if (!screen_tile(screen, tile, classes + first)) continue;
+    const size_t end = std::min(first + kRows, block.rows());
+    doubts += std::count(classes + first, classes + end, LinearScreen::kInDoubt);
+  }
+  return doubts;
+}
+
+}  // namespace
+}  // namespace offramp::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace offramp {
+
+std::optional<LinearScreen> make_screen(const Model& model) {
+  if (!is_linear(model) || !model.layers.empty()) return std::nullopt;
+  if (model.rule != Rule::kHighest || model.lead > 0) return std::nullopt;
+  const auto& polynomial = std::get<Polynomial>(model.form);
+  LinearScreen screen{model.features.size(), polynomial.bias.size()};
+
+  // Sizes start above the numbers that a float holds with fewer digits.
+  std::vector<double> sizes(1 + screen.features, FLT_MIN / FLT_EPSILON);
+  for (size_t score = 0; score < screen.scores; ++score) {
+    const std::vector<Term>& terms = polynomial.terms[score];
+    double bias = polynomial.bias[score];
+    double bias_size = std::abs(bias);
+    for (size_t i = 0; i < terms.size(); ++i) {
+      bias -= terms[i].centre * terms[i].linear;
+      bias_size += std::abs(terms[i].centre * terms[i].linear);
+      sizes[1 + i] = std::max(sizes[1 + i], std::abs(terms[i].linear));
+    }
+    sizes[0] = std::max(sizes[0], bias_size);
+    screen.rows.push_back(bias);
+    for (const Term& term : terms) screen.rows.push_back(term.linear);
+  }
+  screen.rows.insert(screen.rows.end(), sizes.begin(), sizes.end());
+  return screen;
+}
+
+size_t screen_block(const LinearScreen& screen, Block<uint32_t> block, uint32_t* classes) {
+  return OFFRAMP_KERNEL(screen_block)(screen, block, classes);
+}
+
+}  // namespace offramp
+#endif
