@@ -21,7 +21,7 @@ constexpr size_t kChunk = size_t{1} << 16;
 
 // The next separator or line end. It looks at eight bytes at once, which for most cells leaves no
 // branch to mispredict.
-char* find_stop(char* from, char separator) {
+[[gnu::always_inline]] inline char* find_stop(char* from, char separator) {
   constexpr uint64_t kOnes = 0x0101010101010101;
   for (;; from += sizeof kOnes) {
     uint64_t word = 0;
@@ -72,7 +72,7 @@ RecordReader::RecordReader(const RecordReader& whole, char separator)
   if (!whole.ended_) text = text.substr(0, text.find_last_of("\r\n") + 1);
   buffer_.resize(text.size() + kSlack, '\n');
   begin_ = buffer_.data();
-  end_ = std::ranges::copy(text, begin_).out;
+  end_ = begin_ + text.copy(begin_, text.size());
 }
 
 std::vector<Record> RecordReader::sample(char separator, size_t most) const {
@@ -131,7 +131,7 @@ void RecordReader::refill() {
     iconv(decoder_.get(), &in, &unread, &end_, &room);
     if (unread != 0 && unread == bytes.size()) throw Error("{}: its UTF-16 is damaged", name());
   } else {
-    end_ = std::ranges::copy(bytes, end_).out;
+    end_ += bytes.copy(end_, bytes.size());
   }
   source_.skip(bytes.size() - unread);
   *end_ = '\n';

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <string>
 
 #include "support/error.h"
@@ -18,18 +19,39 @@ constexpr double kTolerance = 1e-4;
 // The nearest centre c is the one with the highest c.x - |c|^2 / 2, as |x|^2 is the same for all.
 VectorXd offsets_of(const MatrixXd& centres) { return -centres.rowwise().squaredNorm() / 2; }
 
-std::vector<uint32_t> nearest_centres(const MatrixXd& values, const MatrixXd& centres) {
-  constexpr Index kChunk = 256;
-  const VectorXd offsets = offsets_of(centres);
-  std::vector<uint32_t> nearest(values.rows());
-  MatrixXd scores;
-  for (Index first = 0; first < values.rows(); first += kChunk) {
-    const Index count = std::min(kChunk, values.rows() - first);
-    scores.noalias() = centres * values.middleRows(first, count).transpose();
-    for (Index i = 0; i < count; ++i) (scores.col(i) + offsets).maxCoeff(&nearest[first + i]);
+// Each point's nearest centre. A point is looked at again only once the centres have moved enough
+// to use up its lead over the second nearest, which after the first steps few have.
+class Assignment {
+ public:
+  explicit Assignment(const MatrixXd& values)
+      : values_(values), nearest_(values.rows()), leads_(values.rows()) {}
+
+  const std::vector<uint32_t>& update(const MatrixXd& centres, const VectorXd& moves) {
+    const double longest = moves.maxCoeff();
+    const VectorXd offsets = offsets_of(centres);
+    VectorXd point;
+    VectorXd scores;
+    for (Index i = 0; i < values_.rows(); ++i) {
+      leads_[i] -= moves[nearest_[i]] + longest;
+      if (leads_[i] > 0) continue;
+      point = values_.row(i);
+      scores = offsets;
+      scores.noalias() += centres * point;
+      const auto distance = [&](double score) {
+        return std::sqrt(std::max(point.squaredNorm() - 2 * score, 0.0));
+      };
+      const double first = distance(scores.maxCoeff(&nearest_[i]));
+      scores[nearest_[i]] = -HUGE_VAL;
+      leads_[i] = distance(scores.maxCoeff()) - first;
+    }
+    return nearest_;
   }
-  return nearest;
-}
+
+ private:
+  const MatrixXd& values_;
+  std::vector<uint32_t> nearest_;
+  std::vector<double> leads_;
+};
 
 // k-means++: each centre is a point, drawn by its squared distance from the centres so far.
 MatrixXd spread_centres(const Points& points, size_t clusters) {
@@ -51,24 +73,28 @@ MatrixXd spread_centres(const Points& points, size_t clusters) {
   return centres;
 }
 
-// Lloyd's steps. A centre that loses all its points stays where it is.
-void settle(const Points& points, MatrixXd& centres) {
+// Lloyd's steps. A centre that loses all its points stays where it is. Returns each point's
+// cluster.
+std::vector<uint32_t> settle(const Points& points, MatrixXd& centres) {
+  Assignment assignment(points.values);
+  VectorXd moves = VectorXd::Zero(centres.rows());
   for (int step = 0; step < kMostSteps; ++step) {
     const Centres next = centres_of(points.values, points.weights,
-                                    nearest_centres(points.values, centres), centres.rows());
-    double movement = 0;
+                                    assignment.update(centres, moves), centres.rows());
+    moves.setZero();
     for (Index k = 0; k < centres.rows(); ++k) {
       if (next.weights[k] == 0) continue;
-      movement += (next.means.row(k) - centres.row(k)).squaredNorm();
+      moves[k] = (next.means.row(k) - centres.row(k)).norm();
       centres.row(k) = next.means.row(k);
     }
-    if (movement < kTolerance) return;
+    if (moves.squaredNorm() < kTolerance) break;
   }
+  return assignment.update(centres, moves);
 }
 
 // Pairs off the cluster and the class that share the most, then the next two, and so on.
-MatrixXd in_class_order(const Points& points, const MatrixXd& centres) {
-  const std::vector<uint32_t> clusters = nearest_centres(points.values, centres);
+MatrixXd in_class_order(const Points& points, const MatrixXd& centres,
+                        const std::vector<uint32_t>& clusters) {
   MatrixXd overlaps = MatrixXd::Zero(centres.rows(), centres.rows());
   for (Index i = 0; i < points.weights.size(); ++i) {
     overlaps(clusters[i], points.classes[i]) += points.weights[i];
@@ -93,8 +119,8 @@ Model learn_kmeans(const Dataset& data, const Weights& weights, std::optional<si
       clusters
           ? spread_centres(points, *clusters)
           : centres_of(points.values, points.weights, points.classes, data.labels.size()).means;
-  settle(points, centres);
-  if (!clusters) centres = in_class_order(points, centres);
+  const std::vector<uint32_t> nearest = settle(points, centres);
+  if (!clusters) centres = in_class_order(points, centres, nearest);
 
   Model model = linear_model(data, points, centres, offsets_of(centres));
   if (clusters) {
