@@ -1,2 +1,2 @@
-offramp_tests(frames offramp_formats offramp_target_p4)
+offramp_tests(frames offramp_formats offramp_map offramp_target_p4)
 add_dependencies(bmv2_tests programs)

@@ -1,4 +1,5 @@
-// Runs the `sh` blocks of each page of the manual, in a folder with what the pages take for granted.
+// Runs the `sh` blocks of each page of the manual, in a folder with what the pages take for
+// granted.
 
 #include <algorithm>
 
@@ -37,7 +38,8 @@ std::vector<std::string> pages_with_commands() {
   for (const auto& file : std::filesystem::directory_iterator(source_path("docs"))) {
     if (file.path().extension() == ".md") pages.push_back("docs" / file.path().filename());
   }
-  std::erase_if(pages, [](const std::string& page) { return commands_of(source_path(page)).empty(); });
+  std::erase_if(pages,
+                [](const std::string& page) { return commands_of(source_path(page)).empty(); });
   std::ranges::sort(pages);
   return pages;
 }
@@ -47,17 +49,18 @@ class Manual : public testing::TestWithParam<std::string> {};
 TEST_P(Manual, CommandsWork) {
   const Scratch scratch;
   const std::string script = std::string(kSetUp) + commands_of(source_path(GetParam()));
-  const Outcome outcome =
-      run_program({"bash", "-c", script, "page", build_path(""), scratch.path(), source_path("examples")});
+  const Outcome outcome = run_program(
+      {"bash", "-c", script, "page", build_path(""), scratch.path(), source_path("examples")});
   if (outcome.err.find("this build lacks") != std::string::npos) GTEST_SKIP() << outcome.err;
   EXPECT_EQ(outcome.status, 0) << outcome.err;
 }
 
-INSTANTIATE_TEST_SUITE_P(Pages, Manual, testing::ValuesIn(pages_with_commands()), [](const auto& page) {
-  std::string name = Path(page.param).stem();
-  std::ranges::replace(name, '-', '_');
-  return name;
-});
+INSTANTIATE_TEST_SUITE_P(Pages, Manual, testing::ValuesIn(pages_with_commands()),
+                         [](const auto& page) {
+                           std::string name = Path(page.param).stem();
+                           std::ranges::replace(name, '-', '_');
+                           return name;
+                         });
 
 }  // namespace
 }  // namespace offramp
