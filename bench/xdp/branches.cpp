@@ -28,7 +28,7 @@ int branches(struct xdp_md* packet) {{
   uint32_t* fields = bpf_map_lookup_elem(&workspace, &(uint32_t){{0}});
   if (!fields) return XDP_PASS;
   const uint32_t length = bpf_xdp_get_buff_len(packet);
-  read_common_fields(packet, length, fields);
+  read_common_fields(frame_start(packet), frame_end(packet), length, fields);
   uint32_t class = 0;
 {}
   count(class, length);
@@ -79,6 +79,8 @@ std::string summed_trees(const Model& model, const Forest& forest) {
 }
 
 }  // namespace
+
+std::string parsing_program() { return fmt::format(kProgram, ""); }
 
 std::string branching_program(const Model& model) {
   const auto& forest = std::get<Forest>(model.form);

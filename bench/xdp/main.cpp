@@ -3,8 +3,10 @@
 //
 //   bench-xdp CAPTURES_FOLDER MODEL...
 
+#include <arpa/inet.h>
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
+#include <linux/if_ether.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -18,6 +20,7 @@
 #include "formats/model_file.h"
 #include "map/map.h"
 #include "packet/capture.h"
+#include "packet/wire.h"
 #include "report/text.h"
 #include "sample.h"
 #include "support/error.h"
@@ -25,7 +28,7 @@
 namespace offramp {
 namespace {
 
-constexpr int kRounds = 15;
+constexpr int kRounds = 25;
 
 std::vector<Sample> samples_below(const Path& folder) {
   std::vector<Path> files;
@@ -49,6 +52,22 @@ std::vector<Sample> samples_below(const Path& folder) {
   }
   if (samples.empty()) throw Error("{}: there is no .pcap below it", folder);
   return samples;
+}
+
+// Traffic from which neither the processor nor offramp can learn: any length, and in plain IPv4 any
+// ports, small ones as often as large.
+void scramble(Sample& sample, std::mt19937& dice) {
+  constexpr size_t kPorts = 34;
+  auto* frame = reinterpret_cast<uint8_t*>(sample.head);
+  std::memmove(frame, frame + sample.padded - sample.length,
+               sizeof(sample.head) - (sample.padded - sample.length));
+  sample.padded = sample.length =
+      std::uniform_int_distribution<int>(sizeof(sample.head), ETH_FRAME_LEN)(dice);
+  if (load16(frame + 12) != kTypeIpv4) return;
+  for (const size_t at : {kPorts, kPorts + 2}) {
+    const uint16_t port = htons(dice() >> (dice() % 2 == 0 ? 16 : 22));
+    std::memcpy(frame + at, &port, sizeof(port));
+  }
 }
 
 // Builds C for BPF and loads it, with `capacity` for each map that has none. It stays loaded.
@@ -80,11 +99,10 @@ KernelProgram program_in(const bpf_object* object, const char* name) {
       Descriptor(dup(bpf_program__fd(bpf_object__find_program_by_name(object, name)))));
 }
 
-KernelProgram as_branches(const Model& model) {
+KernelProgram program_of(const std::string& source, size_t classes) {
   const Descriptor file(memfd_create("source", 0));
-  dprintf(file.get(), "%s", branching_program(model).c_str());
-  const std::string source = fmt::format("/proc/self/fd/{}", file.get());
-  return program_in(build(source, model.labels.size()), "branches");
+  dprintf(file.get(), "%s", source.c_str());
+  return program_in(build(fmt::format("/proc/self/fd/{}", file.get()), classes), "branches");
 }
 
 KernelProgram as_tables(const Model& model) {
@@ -140,24 +158,30 @@ void run(const Path& captures, std::span<char*> models) {
   const KernelProgram feeder = program_in(harness, "feeder");
   std::vector<Contestant> contestants;
   contestants.push_back({"empty program", program_in(harness, "empty")});
+  contestants.push_back({"parse and count", program_of(parsing_program(), 1)});
   for (const Path file : models) {
     const Model model = read_model(file);
     const std::string name = file.parent_path().filename();
     contestants.push_back({name + ", offramp", as_tables(model)});
-    contestants.push_back({name + ", if/else", as_branches(model)});
+    contestants.push_back(
+        {name + ", if/else", program_of(branching_program(model), model.labels.size())});
   }
 
   const std::vector<uint32_t> in_order = race(feeder, samples, contestants);
-  std::ranges::shuffle(samples, std::mt19937(1));  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937 dice(1);  // NOLINT(bugprone-random-generator-seed)
+  std::ranges::shuffle(samples, dice);
   const std::vector<uint32_t> shuffled = race(feeder, samples, contestants);
-  for (size_t i = 1; i < contestants.size(); i += 2) {
+  for (Sample& sample : samples) scramble(sample, dice);
+  const std::vector<uint32_t> scrambled = race(feeder, samples, contestants);
+  for (size_t i = 2; i < contestants.size(); i += 2) {
     require_same_counts(contestants[i], contestants[i + 1]);
   }
 
-  Cells rows = {{"ns a packet", "as captured", "x empty", "shuffled", "x empty"}};
+  Cells rows = {
+      {"ns a packet", "as captured", "x empty", "shuffled", "x empty", "scrambled", "x empty"}};
   for (size_t i = 0; i < contestants.size(); ++i) {
     auto& row = rows.emplace_back(1, contestants[i].name);
-    for (const auto& times : {in_order, shuffled}) {
+    for (const auto& times : {in_order, shuffled, scrambled}) {
       row.push_back(std::to_string(times[i]));
       row.push_back(fmt::format("{:.2f}", 1.0 * times[i] / times[0]));
     }

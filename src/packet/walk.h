@@ -10,6 +10,7 @@
 //   typedef struct { ... } Sink;
 //   bool wants(const Sink* sink, enum Origin origin);  // False lets the walk skip work.
 //   void put_field(Sink* sink, enum FieldId id, uint32_t value);  // `id` is always a constant.
+//   const uint8_t* rejoin(const Sink* sink, const uint8_t* at);  // `at`, where ways meet again.
 //   struct FlowKey* flow_key(Sink* sink);  // Zeroed. Only called if the sink wants kFlow.
 //
 // In C++, any type with those functions is a sink.
@@ -21,6 +22,8 @@
 #include "packet/wire.h"
 
 #ifdef __cplusplus
+inline const uint8_t* rejoin(const void*, const uint8_t* at) { return at; }
+
 #define OFFRAMP_WALK       \
   template <typename Sink> \
   OFFRAMP_INLINE
@@ -142,6 +145,7 @@ OFFRAMP_WALK uint32_t walk_ipv4(Sink* sink, struct Cursor* cursor) {
 
 OFFRAMP_WALK uint32_t walk_extensions(Sink* sink, struct Cursor* cursor, uint32_t protocol) {
   for (int i = 0; i < kMaxIpv6Extensions; ++i) {
+    cursor->at = rejoin(sink, cursor->at);
     if (lacks(cursor, 8)) break;
     const uint8_t* extension = cursor->at;
     uint32_t bytes = 8 + 8 * extension[1];
@@ -179,7 +183,9 @@ OFFRAMP_WALK void walk_ip(Sink* sink, struct Cursor* cursor) {
   if (version == 4) {
     walk_transport(sink, cursor, walk_ipv4(sink, cursor));
   } else if (version == 6) {
-    walk_transport(sink, cursor, walk_ipv6(sink, cursor));
+    const uint32_t protocol = walk_ipv6(sink, cursor);
+    cursor->at = rejoin(sink, cursor->at);
+    walk_transport(sink, cursor, protocol);
   }
 }
 
@@ -225,6 +231,7 @@ OFFRAMP_INLINE uint32_t walk_pppoe(struct Cursor* cursor) {
 
 OFFRAMP_WALK uint32_t walk_encapsulation(Sink* sink, struct Cursor* cursor, uint32_t type) {
   type = walk_vlans(sink, cursor, type);
+  cursor->at = rejoin(sink, cursor->at);
   if (type < kTypeFirst) return walk_snap(cursor);
   if (type == kTypeMpls || type == kTypeMplsMulticast) return walk_labels(sink, cursor);
   if (type == kTypePppoe) return walk_pppoe(cursor);
@@ -235,6 +242,7 @@ OFFRAMP_WALK uint32_t walk_encapsulation(Sink* sink, struct Cursor* cursor, uint
 OFFRAMP_WALK void walk_network(Sink* sink, struct Cursor* cursor, uint32_t type) {
   if (__builtin_expect(type != kTypeIpv4, 0)) {
     type = walk_encapsulation(sink, cursor, type);
+    cursor->at = rejoin(sink, cursor->at);
     if (type == kTypeArp && !lacks(cursor, 8)) put_header(sink, kArp, cursor->at);
     if (type != kTypeIpv4 && type != kTypeIpv6) return;
   }

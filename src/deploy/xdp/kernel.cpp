@@ -2,6 +2,7 @@
 
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <array>
@@ -74,15 +75,15 @@ KernelProgram describe_program(Descriptor handle) {
   return program;
 }
 
-Descriptor constant_map(const char* name, std::span<const std::byte> value) {
-  // A map that could be mapped into memory starts at a page, and so keeps its rows' alignment.
-  const bpf_map_create_opts options{.sz = sizeof(options),
-                                    .map_flags = BPF_F_RDONLY_PROG | BPF_F_MMAPABLE};
-  const uint32_t only = 0;
+Descriptor constant_map(const char* name, std::span<const std::byte> content, size_t bytes) {
+  const bpf_map_create_opts options{.sz = sizeof(options), .map_flags = BPF_F_MMAPABLE};
   Descriptor map(
-      checked(bpf_map_create(BPF_MAP_TYPE_ARRAY, name, sizeof(only), value.size(), 1, &options),
+      checked(bpf_map_create(BPF_MAP_TYPE_ARRAY, name, sizeof(uint32_t), bytes, 1, &options),
               "create a BPF map"));
-  checked(bpf_map_update_elem(map.get(), &only, value.data(), BPF_ANY), "fill a BPF map");
+  void* value = mmap(nullptr, bytes, PROT_WRITE, MAP_SHARED, map.get(), 0);
+  checked(value == MAP_FAILED ? -errno : 0, "fill a BPF map");
+  std::ranges::copy(content, static_cast<std::byte*>(value));
+  munmap(value, bytes);
   checked(bpf_map_freeze(map.get()), "freeze a BPF map");
   return map;
 }

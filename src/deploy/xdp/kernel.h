@@ -37,7 +37,8 @@ KernelProgram open_program(uint32_t id);
 
 KernelProgram describe_program(Descriptor handle);
 
-// An array map with one value, which nothing can change.
-Descriptor constant_map(const char* name, std::span<const std::byte> value);
+// An array map with one value of `bytes`, which starts with `content` and which no process can
+// change.
+Descriptor constant_map(const char* name, std::span<const std::byte> content, size_t bytes);
 
 }  // namespace offramp

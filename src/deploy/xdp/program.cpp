@@ -12,6 +12,7 @@
 #include "deploy/xdp/bpf/shared.h"
 #include "deploy/xdp/object.h"
 #include "support/error.h"
+#include "target/xdp/assembler.h"
 #include "target/xdp/classifier.h"
 
 namespace offramp {
@@ -48,10 +49,7 @@ ClassAction action_of(const Treatment& treatment, const std::string& label) {
 
 Settings settings_of(std::span<const Field* const> fields, std::span<const ClassAction> actions) {
   Settings settings{};
-  for (const Field* field : fields) {
-    settings.origins |= 1U << field->origin;
-    settings.all_fields |= !is_common(field->id);
-  }
+  for (const Field* field : fields) settings.origins |= 1U << field->origin;
   for (const ClassAction& action : actions) {
     settings.rewrites |= action.dscp >= 0 || action.priority >= 0;
     settings.acts |= action.verdict != XDP_PASS || settings.rewrites;
@@ -59,12 +57,12 @@ Settings settings_of(std::span<const Field* const> fields, std::span<const Class
   return settings;
 }
 
-// A jump of over 32,767 instructions has a form of its own, from Linux 6.6.
-bpf_insn jump(size_t from, size_t to) {
-  const auto distance = static_cast<int32_t>(to - from - 1);
-  const auto near = static_cast<int16_t>(distance);
-  if (near == distance) return {.code = BPF_JMP | BPF_JA, .off = near};
-  return {.code = BPF_JMP32 | BPF_JA, .imm = distance};
+bpf_program* choose_program(const bpf_object* object, std::span<const Field* const> fields) {
+  bpf_program* common = bpf_object__find_program_by_name(object, "offramp");
+  bpf_program* full = bpf_object__find_program_by_name(object, "offramp_full");
+  const bool is_enough = std::ranges::all_of(fields, is_common, &Field::id);
+  bpf_program__set_autoload(is_enough ? full : common, false);
+  return is_enough ? common : full;
 }
 
 // The model goes after the program's end, so that no other jump changes. The gap becomes a jump to
@@ -128,9 +126,9 @@ KernelProgram load_release(const Release& release, const KernelProgram& previous
   }
   const XdpClassifier classifier = xdp_classifier(release.pipeline);
   const Settings settings = settings_of(classifier.fields, actions);
-  const Descriptor tables = constant_map("tables", classifier.tables);
+  const Descriptor tables = constant_map("tables", classifier.tables, classifier.map_bytes);
   const std::string text = record_text(release.record);
-  const Descriptor record = constant_map(kRecordMap, as_bytes(std::span(text)));
+  const Descriptor record = constant_map(kRecordMap, as_bytes(std::span(text)), text.size());
 
   const bpf_object_open_opts options{.sz = sizeof(options), .object_name = kProgramName};
   const Object object(bpf_object__open_mem(xdp_object().data(), xdp_object().size(), &options),
@@ -139,7 +137,7 @@ KernelProgram load_release(const Release& release, const KernelProgram& previous
   const auto map = [&](const char* name) {
     return bpf_object__find_map_by_name(object.get(), name);
   };
-  bpf_program* program = bpf_object__find_program_by_name(object.get(), kProgramName);
+  bpf_program* program = choose_program(object.get(), classifier.fields);
 
   link_classifier(program, classifier.instructions, tables.get());
   checked(bpf_map__set_initial_value(map(".rodata"), &settings, sizeof(settings)), "set it up");
@@ -159,7 +157,7 @@ KernelProgram load_release(const Release& release, const KernelProgram& previous
 
 std::optional<Record> record_of(const KernelProgram& program) {
   const auto map = program.maps.find(kRecordMap);
-  if (program.name != kProgramName || map == program.maps.end() ||
+  if (!program.name.starts_with(kProgramName) || map == program.maps.end() ||
       !program.maps.contains("counts")) {
     return std::nullopt;
   }

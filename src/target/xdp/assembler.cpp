@@ -9,6 +9,7 @@ namespace offramp {
 namespace {
 
 constexpr size_t kCacheLine = 64;
+constexpr size_t kUsualTableBytes = size_t{1} << 23;
 constexpr size_t kMostTableBytes = size_t{1} << 28;  // The verifier's offsets end at 2^29.
 
 int size_code(size_t bytes) {
@@ -25,6 +26,17 @@ int size_code(size_t bytes) {
 }
 
 }  // namespace
+
+// A jump of over 32,767 instructions has a form of its own, from Linux 6.6.
+bpf_insn jump(size_t from, size_t to) {
+  const auto distance = static_cast<int32_t>(to - from - 1);
+  const auto near = static_cast<int16_t>(distance);
+  if (near == distance) return {.code = BPF_JMP | BPF_JA, .off = near};
+  return {.code = BPF_JMP32 | BPF_JA, .imm = distance};
+}
+
+// Untouched room is free, while growing would copy the tables into fresh pages again and again.
+Assembler::Assembler() { tables_.reserve(kUsualTableBytes); }
 
 void Assembler::compute(Alu operation, Register target, Register operand) {
   add(BPF_ALU64 | static_cast<int>(operation) | BPF_X, target, operand, 0, 0);
@@ -44,12 +56,21 @@ void Assembler::store(Address address, Register source) {
   add(BPF_STX | BPF_MEM | BPF_DW, address.base, source, address.offset, 0);
 }
 
+void Assembler::skip_if_at_most(Register value, int32_t limit, const std::function<void()>& body) {
+  add(BPF_JMP | BPF_JGT, value, Register::k0, 1, limit);
+  const size_t from = instructions_.size();
+  instructions_.emplace_back();
+  body();
+  instructions_[from] = jump(from, instructions_.size());
+}
+
 // The verifier cannot know that an index from a table is in range. A mask tells it so, at the price
 // of a map that reaches as far as the mask allows.
 void Assembler::point_to_row(Register pointer, Register index, std::span<const std::byte> rows,
                              size_t row_bytes) {
   const size_t start = (tables_.size() + kCacheLine - 1) / kCacheLine * kCacheLine;
-  const size_t slots = std::bit_ceil(rows.size() / row_bytes);
+  const size_t slots =
+      std::bit_ceil(std::max<size_t>(rows.size() / row_bytes, row_bytes <= 4 ? 256 : 1));
   reach_ = std::max(reach_, start + slots * row_bytes);
   if (reach_ > kMostTableBytes) {
     throw Refusal("the model needs over {} MB of tables in XDP; use a smaller one",
@@ -58,7 +79,7 @@ void Assembler::point_to_row(Register pointer, Register index, std::span<const s
   tables_.resize(start);
   tables_.insert(tables_.end(), rows.begin(), rows.end());
 
-  compute(Alu::kAnd, index, static_cast<int32_t>(slots - 1));
+  if (!was_just_loaded(index, slots)) compute(Alu::kAnd, index, static_cast<int32_t>(slots - 1));
   if (!std::has_single_bit(row_bytes)) {
     compute(Alu::kMultiply, index, static_cast<int32_t>(row_bytes));
   } else if (row_bytes > 1) {
@@ -80,9 +101,13 @@ void Assembler::translate(Register index, Register spare, std::span<const uint32
   through(uint32_t{});
 }
 
-std::vector<std::byte> Assembler::take_tables() {
-  tables_.resize(std::max(reach_, kCacheLine));
-  return std::move(tables_);
+// Whether the last instruction loaded so few bytes into `index` that they are below `slots`.
+bool Assembler::was_just_loaded(Register index, size_t slots) const {
+  const bpf_insn& last = instructions_.back();
+  const auto loads = [&](size_t bytes) {
+    return last.code == (BPF_LDX | BPF_MEM | size_code(bytes)) && slots >> 8 * bytes != 0;
+  };
+  return last.dst_reg == static_cast<uint8_t>(index) && (loads(1) || loads(2));
 }
 
 void Assembler::add(int code, Register target, Register source, size_t offset, int32_t immediate) {

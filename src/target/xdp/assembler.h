@@ -1,4 +1,4 @@
-// Straight-line BPF, and the arrays that it reads.
+// BPF instructions, and the arrays that it reads.
 
 #pragma once
 
@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -34,11 +35,18 @@ struct Address {
   Address operator+(size_t bytes) const { return {base, offset + bytes}; }
 };
 
+inline constexpr Address kWorkspace{Register::k9};
+
 // An instruction's offset has 16 bits with a sign.
 inline constexpr size_t kFarthestOffset = INT16_MAX;
 
+// The instruction at `from` that goes on at `to`.
+bpf_insn jump(size_t from, size_t to);
+
 class Assembler {
  public:
+  Assembler();
+
   // target = target `operation` operand, on 64 bits.
   void compute(Alu operation, Register target, Register operand);
   void compute(Alu operation, Register target, int32_t operand = 0);
@@ -48,6 +56,9 @@ class Assembler {
   void load(Register target, Address address, size_t bytes = 8);
   void store(Address address, Register source);
 
+  // If `value` is at most `limit`, the instructions that `body` adds are skipped.
+  void skip_if_at_most(Register value, int32_t limit, const std::function<void()>& body);
+
   // Adds `rows` to the tables, and points `pointer` to the row that `index` names. Spoils `index`.
   void point_to_row(Register pointer, Register index, std::span<const std::byte> rows,
                     size_t row_bytes);
@@ -56,15 +67,17 @@ class Assembler {
   void translate(Register index, Register spare, std::span<const uint32_t> numbers);
 
   std::vector<bpf_insn> take_instructions() { return std::move(instructions_); }
-  std::vector<std::byte> take_tables();
+  std::vector<std::byte> take_tables() { return std::move(tables_); }
+  size_t reach() const { return reach_; }
 
  private:
+  bool was_just_loaded(Register index, size_t slots) const;
   void add(int code, Register target, Register source, size_t offset, int32_t immediate);
   void load_wide(Register target, int kind, uint64_t value);
 
   std::vector<bpf_insn> instructions_;
   std::vector<std::byte> tables_;
-  size_t reach_ = 0;  // How far the verifier must assume that the instructions read.
+  size_t reach_ = 1;  // How far the verifier must assume that the instructions read.
 };
 
 }  // namespace offramp

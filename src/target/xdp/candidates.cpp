@@ -56,23 +56,31 @@ void rule_out(std::span<uint64_t> row, const BitTest& test, const Bits& code) {
   for (size_t i = 0; i < entries.size(); ++i) row[test.first_word + i] &= ~entries[i];
 }
 
-// What one effect of an encoder makes of its code, for each entry and for a miss.
-std::vector<Bits> values_of(const Table& encoder, size_t effect, const Code& code) {
-  const bool sets = encoder.effects[effect].op == Op::kSet;
-  std::vector<Bits> values;
-  values.reserve(encoder.entries.size() + 1);
-  for (const Entry& entry : encoder.entries) {
-    values.push_back(sets ? entry.data[effect] : entry.data[effect] | code.start);
+// Neighbouring entries that give a code the same value, as most do in a forest.
+struct Stretch {
+  const Bits* value = nullptr;
+  size_t end = 0;
+};
+
+// The last is for a miss, which leaves the code as it started.
+std::vector<Stretch> stretches_of(const Table& encoder, size_t effect, const Code& code) {
+  std::vector<Stretch> stretches;
+  for (size_t entry = 0; entry < encoder.entries.size(); ++entry) {
+    const Bits& value = encoder.entries[entry].data[effect];
+    if (stretches.empty() || *stretches.back().value != value) stretches.push_back({&value});
+    stretches.back().end = entry + 1;
   }
-  values.push_back(code.start);
-  return values;
+  stretches.push_back({&code.start, encoder.entries.size() + 1});
+  return stretches;
 }
 
-// The tests of the bits that an effect changes, which no other effect may change.
-std::vector<const BitTest*> claim_tests(Code& code, std::span<const Bits> values,
+// The tests of the bits that an effect changes, which no other effect may change. In those bits the
+// code becomes the effect's value, whether that is set or ORed in.
+std::vector<const BitTest*> claim_tests(Code& code, std::span<const Stretch> stretches,
                                         const Table& encoder, Op op) {
   Bits changed;
-  for (const Bits& value : values) changed |= value ^ code.start;
+  for (const Stretch& stretch : stretches) changed |= *stretch.value ^ code.start;
+  if (op == Op::kOr) changed &= ~code.start;
   if ((code.owned & changed) != 0 || (op == Op::kSet && code.owned != 0)) {
     throw Refusal("table {} overwrites another's code, which XDP cannot run", encoder.name);
   }
@@ -84,29 +92,29 @@ std::vector<const BitTest*> claim_tests(Code& code, std::span<const Bits> values
   return tests;
 }
 
-void apply_effect(std::vector<Row>& rows, std::span<const Bits> values,
+void apply_effect(std::vector<Row>& rows, std::span<const Stretch> stretches,
                   std::span<const BitTest* const> tests) {
   if (tests.empty()) return;
   const size_t begin = tests.front()->first_word;
   const size_t end = tests.back()->first_word + tests.back()->ruled_out[0].size();
   Row left(end);
-  for (size_t entry = 0; entry < rows.size(); ++entry) {
-    // In a forest, neighbouring entries give most trees the same code.
-    if (entry == 0 || values[entry] != values[entry - 1]) {
-      std::fill(left.begin() + begin, left.end(), ~uint64_t{0});
-      for (const BitTest* test : tests) rule_out(left, *test, values[entry]);
+  for (size_t entry = 0; const Stretch& stretch : stretches) {
+    std::fill(left.begin() + begin, left.end(), ~uint64_t{0});
+    for (const BitTest* test : tests) rule_out(left, *test, *stretch.value);
+    for (; entry < stretch.end; ++entry) {
+      for (size_t word = begin; word < end; ++word) rows[entry][word] &= left[word];
     }
-    for (size_t word = begin; word < end; ++word) rows[entry][word] &= left[word];
   }
 }
 
-RowGroup group_of(const Table& encoder, const Trie& trie, Codes& codes, const Row& all) {
+RowGroup group_of(const Table& encoder, Codes& codes, const Row& all) {
   std::vector<Row> rows(encoder.entries.size() + 1, all);
   for (size_t i = 0; i < encoder.effects.size(); ++i) {
     const auto code = codes.find(encoder.effects[i].variable);
     if (code == codes.end()) continue;
-    const std::vector<Bits> values = values_of(encoder, i, code->second);
-    apply_effect(rows, values, claim_tests(code->second, values, encoder, encoder.effects[i].op));
+    const std::vector<Stretch> stretches = stretches_of(encoder, i, code->second);
+    apply_effect(rows, stretches,
+                 claim_tests(code->second, stretches, encoder, encoder.effects[i].op));
   }
 
   RowGroup group{.terms = {{&encoder}}};
@@ -116,8 +124,10 @@ RowGroup group_of(const Table& encoder, const Trie& trie, Codes& codes, const Ro
     if (is_new) group.words.insert(group.words.end(), row.begin(), row.end());
     return place->second;
   };
-  // A key of zeros leads through the first node of every level.
-  number_of(rows[trie.levels.back().cells.front()]);
+  const auto matches_zeros = [](const Entry& entry) {
+    return std::ranges::all_of(entry.patterns, [](const Pattern& key) { return key.value == 0; });
+  };
+  number_of(rows[std::ranges::find_if(encoder.entries, matches_zeros) - encoder.entries.begin()]);
   for (const Row& row : rows) group.terms[0].of_entry.push_back(number_of(row));
   group.rows = numbers.size();
   return group;
@@ -125,7 +135,7 @@ RowGroup group_of(const Table& encoder, const Trie& trie, Codes& codes, const Ro
 
 }  // namespace
 
-Candidates candidates_of(const Pipeline& pipeline, const Roles& roles, const Tries& tries) {
+Candidates candidates_of(const Pipeline& pipeline, const Roles& roles) {
   Candidates candidates;
   Codes codes;
   Row all;
@@ -147,7 +157,7 @@ Candidates candidates_of(const Pipeline& pipeline, const Roles& roles, const Tri
 
   candidates.groups.resize(1);
   for (const Table* encoder : roles.encoders) {
-    candidates.groups.push_back(group_of(*encoder, tries.at(encoder), codes, all));
+    candidates.groups.push_back(group_of(*encoder, codes, all));
   }
   for (const auto& [variable, code] : codes) {
     for (const BitTest& test : code.tests) {

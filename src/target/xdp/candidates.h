@@ -19,7 +19,6 @@
 
 #include "pipeline/pipeline.h"
 #include "target/xdp/roles.h"
-#include "target/xdp/trie.h"
 
 namespace offramp {
 
@@ -48,9 +47,7 @@ struct Candidates {
   std::vector<RowGroup> groups;  // Of one encoder each, but for the first, which has none.
 };
 
-using Tries = std::map<const Table*, Trie>;
-
 // Row 0 of each group is the one for fields that are zero.
-Candidates candidates_of(const Pipeline& pipeline, const Roles& roles, const Tries& tries);
+Candidates candidates_of(const Pipeline& pipeline, const Roles& roles);
 
 }  // namespace offramp

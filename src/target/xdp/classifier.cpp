@@ -1,13 +1,16 @@
 #include "target/xdp/classifier.h"
 
+#include <algorithm>
+#include <functional>
 #include <numeric>
-#include <utility>
 
 #include "support/error.h"
 #include "support/overloaded.h"
 #include "target/xdp/assembler.h"
 #include "target/xdp/candidates.h"
+#include "target/xdp/lookup.h"
 #include "target/xdp/numbers.h"
+#include "target/xdp/recall.h"
 #include "target/xdp/roles.h"
 #include "target/xdp/sharing.h"
 #include "target/xdp/trie.h"
@@ -19,6 +22,7 @@ using enum Alu;
 using enum Register;
 
 constexpr Register kRowRegisters[] = {k4, k5, k6, k7, k8};
+constexpr size_t kWordsWorthRecalling = 8;
 constexpr size_t kMostInstructions = 500'000;  // The verifier walks a million, the parser included.
 
 // BPF cannot count a word's trailing zeros. But the top six bits of this number differ under each
@@ -45,65 +49,87 @@ class Lowering {
  public:
   Lowering(const Pipeline& pipeline, std::span<const Field* const> fields)
       : roles_(roles_of(pipeline, fields)), numbers_(pipeline, roles_.codes, assembler_) {
-    for (const auto& [table, key] : roles_.field_keys) tries_[table] = trie_of(*table, key);
     if (!roles_.deciders.empty()) {
-      candidates_ = candidates_of(pipeline, roles_, tries_);
+      candidates_ = candidates_of(pipeline, roles_);
       share_rows(candidates_, roles_, std::size(kRowRegisters) - 1);
-      find_rows();
     }
-    const Overloaded run{[&](const Table& table) { apply(table); },
-                         [](const Gather&) {},  // A trie reads its key where the bits lie.
-                         [&](const auto& arithmetic) { numbers_.run(arithmetic); }};
-    for (const Step& step : pipeline.steps) std::visit(run, step);
-    numbers_.read(k0, pipeline.result);
+    if (candidates_.row_words >= kWordsWorthRecalling && rows_decide()) {
+      const Address stored = store_row_numbers();
+      const auto work_out_class = [&] {
+        find_rows([&](size_t group) { assembler_.load(k2, stored + group * sizeof(uint64_t)); });
+        run_steps(pipeline);
+      };
+      recall_or(work_out_class, assembler_, numbers_);
+    } else {
+      find_rows([&](size_t group) { number_row(k2, candidates_.groups[group]); });
+      run_steps(pipeline);
+    }
   }
 
   XdpClassifier take() {
     return {.instructions = assembler_.take_instructions(),
             .tables = assembler_.take_tables(),
+            .map_bytes = assembler_.reach(),
             .workspace_bytes = numbers_.workspace_bytes()};
   }
 
  private:
+  void run_steps(const Pipeline& pipeline) {
+    const Overloaded run{[&](const Table& table) { apply(table); },
+                         [](const Gather&) {},  // A trie reads its key where the bits lie.
+                         [&](const auto& arithmetic) { numbers_.run(arithmetic); }};
+    for (const Step& step : std::span(pipeline.steps).subspan(1)) std::visit(run, step);
+    numbers_.read(k0, pipeline.result);
+  }
+
+  // Whether packets with the same rows have the same class, and their rows' numbers make one key.
+  bool rows_decide() const {
+    double keys = 1;
+    for (const RowGroup& group : candidates_.groups) keys *= group.rows;
+    const auto looks_at_fields = [&](const auto& item) {
+      return !item.second.empty() && numbers_.changed_by(*item.first);
+    };
+    return keys > 1 && keys < kMostKeys && std::ranges::none_of(roles_.field_keys, looks_at_fields);
+  }
+
+  // Spoils r0 and r1.
+  void number_row(Register sum, const RowGroup& group) {
+    if (group.terms.empty()) assembler_.compute(kMove, sum, 0);
+    for (const RowGroup::Term& term : group.terms) {
+      const bool is_first = &term == &group.terms.front();
+      look_up(assembler_, is_first ? sum : k0, trie_for(*term.encoder), term.of_entry);
+      if (!is_first) assembler_.compute(kAdd, sum, k0);
+    }
+  }
+
+  // Also leaves them in r3, as the digits of one number.
+  Address store_row_numbers() {
+    const Address stored = numbers_.reserve(candidates_.groups.size() * sizeof(uint64_t));
+    for (size_t i = 0; const RowGroup& group : candidates_.groups) {
+      const Register number = i == 0 ? k3 : k2;
+      number_row(number, group);
+      assembler_.store(stored + i * sizeof(uint64_t), number);
+      if (i++ == 0) continue;
+      assembler_.compute(kMultiply, k3, static_cast<int32_t>(group.rows));
+      assembler_.compute(kAdd, k3, number);
+    }
+    return stored;
+  }
+
+  Trie trie_for(const Table& table) const { return trie_of(table, roles_.field_keys.at(&table)); }
+
   void apply(const Table& table) {
     if (!numbers_.changed_by(table)) return;
     if (candidates_.first_word.contains(&table)) return numbers_.apply(table, pick_winner(table));
     std::vector<uint32_t> entries(table.entries.size() + 1);
     std::iota(entries.begin(), entries.end(), 0);
-    walk(tries_.at(&table), entries);
+    look_up(assembler_, k0, trie_for(table), entries);
     numbers_.apply(table, entries);
   }
 
-  // r0 = answers[the entry that the packet hits]
-  void walk(const Trie& trie, std::span<const uint32_t> answers) {
-    if (trie.levels.empty()) assembler_.compute(kMove, k0, static_cast<int32_t>(answers.front()));
-    bool begun = false;
-    for (const Trie::Level& level : trie.levels) {
-      for (const FieldBits& part : level.digit) {
-        read_bits(begun ? k1 : k0, part);
-        if (!std::exchange(begun, true)) continue;
-        assembler_.compute(kShiftLeft, k0, part.bits);
-        assembler_.compute(kOr, k0, k1);
-      }
-      cells_ = level.cells;
-      if (&level == &trie.levels.back()) {
-        for (uint32_t& cell : cells_) cell = answers[cell];
-      }
-      assembler_.translate(k0, k1, cells_);
-    }
-  }
-
-  void read_bits(Register target, const FieldBits& part) {
-    assembler_.load(target, kWorkspace + part.field->id * sizeof(uint32_t), sizeof(uint32_t));
-    if (part.low > 0) assembler_.compute(kShiftRight, target, part.low);
-    if (part.low + part.bits < part.field->bits) {
-      assembler_.compute(kAnd, target, (1 << part.bits) - 1);
-    }
-  }
-
   // Each group's row stays in a register. When those run out, the rows so far are ANDed into one
-  // in the workspace.
-  void find_rows() {
+  // in the workspace. `get_number` puts the number of a group's row in r2.
+  void find_rows(const std::function<void(size_t group)>& get_number) {
     const size_t row_bytes = candidates_.row_words * sizeof(uint64_t);
     size_t taken = 0;
     for (const RowGroup& group : candidates_.groups) {
@@ -116,11 +142,7 @@ class Lowering {
         rows_ = {folded};
         taken = 0;
       }
-      assembler_.compute(kMove, k2, 0);
-      for (const RowGroup::Term& term : group.terms) {
-        walk(tries_.at(term.encoder), term.of_entry);
-        assembler_.compute(kAdd, k2, k0);
-      }
+      get_number(&group - candidates_.groups.data());
       rows_.push_back({kRowRegisters[taken++]});
       assembler_.point_to_row(rows_.back().base, k2, as_bytes(std::span(group.words)), row_bytes);
     }
@@ -171,10 +193,8 @@ class Lowering {
   Roles roles_;
   Assembler assembler_;
   Numbers numbers_;
-  Tries tries_;
   Candidates candidates_;
   std::vector<Address> rows_;
-  std::vector<uint32_t> cells_;  // Kept, to spare each level a fresh allocation.
 };
 
 }  // namespace

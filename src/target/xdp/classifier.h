@@ -1,8 +1,8 @@
 // A pipeline as BPF: its entries become arrays in one map, and its steps a run of instructions that
 // index those arrays. The loader links that run into the XDP program, after the parser.
 //
-// The run has no branch and no loop. Every packet therefore takes the same time, the processor has
-// nothing to mispredict, and the kernel's verifier has one path to walk.
+// The run has no loop, and no branch but one that skips a forest whose answer is remembered. So the
+// processor has little to mispredict, and the kernel's verifier has two paths to walk.
 
 #pragma once
 
@@ -24,6 +24,7 @@ struct XdpClassifier {
   // map's address stands for `tables`, and lacks the map's descriptor.
   std::vector<bpf_insn> instructions;
   std::vector<std::byte> tables;
+  size_t map_bytes = 0;  // The tables, and zeros as far as the verifier fears that an index leads.
   size_t workspace_bytes = 0;
 };
 

@@ -19,17 +19,21 @@ constexpr size_t whole_words(size_t bytes) { return (bytes + 7) / 8 * 8; }
 
 // A number in each row of a table's data, and what is done with it.
 struct Column {
-  VariableId variable = 0;
-  Alu operation = kAdd;
-  size_t effect = 0;
+  Effect effect;
+  size_t parameter = 0;
+  Alu operation = kMove;
   size_t offset = 0;
   size_t bytes = 0;
 };
 
-// Setting a variable is clearing it and adding to it, so that a miss can do nothing.
-uint64_t cell_of(const Table& table, uint32_t entry, const Column& column) {
-  if (entry >= table.entries.size()) return column.operation == kAnd ? ~uint64_t{0} : 0;
-  return column.operation == kAnd ? 0 : table.entries[entry].data[column.effect].get_ui();
+// The first table to change a variable simply stores the outcome, which is known ahead. Later ones
+// set it by clearing it and adding to it, so that a miss can do nothing.
+uint64_t cell_of(const Table& table, uint32_t entry, const Column& column, uint64_t start) {
+  const bool hits = entry < table.entries.size();
+  const uint64_t value = hits ? table.entries[entry].data[column.parameter].get_ui() : 0;
+  if (column.operation == kAnd) return hits ? 0 : ~uint64_t{0};
+  if (column.operation != kMove || (hits && column.effect.op == Op::kSet)) return value;
+  return column.effect.op == Op::kOr ? start | value : start + value;
 }
 
 }  // namespace
@@ -38,7 +42,12 @@ Numbers::Numbers(const Pipeline& pipeline, const std::set<VariableId>& codes, As
     : pipeline_(pipeline),
       codes_(codes),
       assembler_(assembler),
-      used_(whole_words(kFieldCount * sizeof(uint32_t))) {}
+      used_(whole_words(kFieldCount * sizeof(uint32_t))) {
+  const auto& start = std::get<Table>(pipeline.steps.front());
+  for (size_t i = 0; i < start.effects.size(); ++i) {
+    starts_[start.effects[i].variable] = start.entries.at(0).data[i].get_ui();
+  }
+}
 
 bool Numbers::changed_by(const Table& table) const {
   return std::ranges::any_of(
@@ -53,29 +62,35 @@ void Numbers::apply(const Table& table, std::span<const uint32_t> entries) {
     const int bits = pipeline_.variables[variable].bits;
     // A wider variable can be neither a score nor the class, so nothing reads it.
     if (codes_.contains(variable) || bits > 64) continue;
-    const auto add_column = [&, variable = variable](Alu operation) {
+    const auto add_column = [&](Alu operation) {
       const size_t bytes = bits <= 32 ? 4 : 8;
       const size_t offset = (row_bytes + bytes - 1) / bytes * bytes;
-      columns.push_back({variable, operation, i, offset, bytes});
+      columns.push_back({table.effects[i], i, operation, offset, bytes});
       row_bytes = offset + bytes;
     };
-    if (op == Op::kSet && addresses_.contains(variable)) add_column(kAnd);
+    if (!addresses_.contains(variable)) {
+      add_column(kMove);
+      address_of(variable);
+      continue;
+    }
+    if (op == Op::kSet) add_column(kAnd);
     add_column(op == Op::kOr ? kOr : kAdd);
   }
   if (columns.empty()) return;
 
-  row_bytes = whole_words(row_bytes);
+  if (columns.size() > 1) row_bytes = whole_words(row_bytes);
   std::vector<std::byte> rows(entries.size() * row_bytes);
   for (size_t row = 0; row < entries.size(); ++row) {
     for (const Column& column : columns) {
-      const uint64_t cell = cell_of(table, entries[row], column);
+      const uint64_t cell =
+          cell_of(table, entries[row], column, first_value(column.effect.variable));
       std::memcpy(&rows[row * row_bytes + column.offset], &cell, column.bytes);
     }
   }
   assembler_.point_to_row(k1, k0, rows, row_bytes);
   for (const Column& column : columns) {
     assembler_.load(k0, {k1, column.offset}, column.bytes);
-    update(column.variable, column.operation, k0);
+    update(column.effect.variable, column.operation, k0);
   }
 }
 
@@ -143,10 +158,14 @@ void Numbers::choose(int32_t index) {
   assembler_.compute(kXor, k0, k2);
 }
 
+void Numbers::load(Register target, VariableId variable) {
+  if (!addresses_.contains(variable)) return assembler_.set(target, first_value(variable));
+  assembler_.load(target, addresses_.at(variable));
+}
+
 void Numbers::read(Register target, VariableId variable) {
   if (codes_.contains(variable)) throw Refusal("XDP cannot both match on a number and sum it");
-  if (!addresses_.contains(variable)) return assembler_.compute(kMove, target, 0);
-  assembler_.load(target, addresses_.at(variable));
+  load(target, variable);
   const Variable& number = pipeline_.variables[variable];
   if (number.bits == 64) return;
   assembler_.compute(kShiftLeft, target, 64 - number.bits);
@@ -164,10 +183,14 @@ Address Numbers::address_of(VariableId variable) {
   return addresses_.at(variable);
 }
 
+uint64_t Numbers::first_value(VariableId variable) const {
+  return starts_.contains(variable) ? starts_.at(variable) : 0;
+}
+
 // Spoils `operand` and r2.
 void Numbers::update(VariableId variable, Alu operation, Register operand) {
-  if (addresses_.contains(variable)) {
-    assembler_.load(k2, addresses_.at(variable));
+  if (operation != kMove) {
+    load(k2, variable);
     assembler_.compute(operation, operand, k2);
   }
   assembler_.store(address_of(variable), operand);

@@ -18,10 +18,9 @@
 
 namespace offramp {
 
-inline constexpr Address kWorkspace{Register::k9};
-
 class Numbers {
  public:
+  // The numbers start as the first table sets them, at the cost of no instruction.
   Numbers(const Pipeline& pipeline, const std::set<VariableId>& codes, Assembler& assembler);
 
   // Whether a table does anything but write codes.
@@ -42,6 +41,8 @@ class Numbers {
 
  private:
   Address address_of(VariableId variable);
+  uint64_t first_value(VariableId variable) const;
+  void load(Register target, VariableId variable);
   void update(VariableId variable, Alu operation, Register operand);
   void flag_unsure(const Highest& highest);
   void choose(int32_t index);
@@ -49,8 +50,9 @@ class Numbers {
   const Pipeline& pipeline_;
   const std::set<VariableId>& codes_;
   Assembler& assembler_;
-  // The variables that were written so far; the rest are zero. Each has 64 bits, of which those
-  // above its width are noise.
+  std::map<VariableId, uint64_t> starts_;
+  // The variables that were written since the start. Each has 64 bits, of which those above its
+  // width are noise.
   std::map<VariableId, Address> addresses_;
   size_t used_;
 };

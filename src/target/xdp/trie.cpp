@@ -130,6 +130,7 @@ class Grower {
     // Children lie in other levels, so this node's cells stay together.
     std::vector<uint32_t>& cells = trie_.levels[level].cells;
     const size_t start = cells.size();
+    if (start == 0) cells.reserve(size);
     while (cells.size() < start + size) {
       const size_t digit = cells.size() - start;
       if (const size_t end = next_digit(run); end > digit) {

@@ -27,8 +27,7 @@ struct Trie {
     std::vector<uint32_t> cells;   // Node after node.
   };
 
-  // The last level's cells hold an entry's index, or the number of entries for a miss. A table with
-  // no key has no level: its one entry always wins.
+  // The last level's cells hold an entry's index, or the number of entries for a miss.
   std::vector<Level> levels;
 };
 

@@ -33,12 +33,17 @@ class Loaded {
 
   // Gives the verdict, and changes the frame as the program does.
   uint32_t run(Frame& frame) const {
+    const xdp_md layout{.data_end = std::min<uint32_t>(frame.size(), first_buffer)};
     Frame out(frame.size() + 64, '\0');
     bpf_test_run_opts options{.sz = sizeof(options),
                               .data_in = frame.data(),
                               .data_out = out.data(),
                               .data_size_in = static_cast<uint32_t>(frame.size()),
                               .data_size_out = static_cast<uint32_t>(out.size())};
+    if (first_buffer > 0) {
+      options.ctx_in = &layout;
+      options.ctx_size_in = sizeof(layout);
+    }
     checked(bpf_prog_test_run_opts(loaded_.handle.get(), &options), "run a frame");
     frame = out.substr(0, options.data_size_out);
     return options.retval;
@@ -68,6 +73,8 @@ class Loaded {
     for (const Field* field : fields) row.push_back(all[sched_getcpu() * stride + field->id]);
     return row;
   }
+
+  uint32_t first_buffer = 0;  // Its bytes, unless the kernel is to choose.
 
  private:
   KernelProgram loaded_;
@@ -136,6 +143,24 @@ TEST_F(Xdp, ParsesAnyFrameAsTheHostDoes) {
     const Loaded loaded(reader_of(fields));
     const std::vector<Row> rows = rows_of(frames, fields);
     for (size_t i = 0; i < frames.size(); ++i) {
+      ASSERT_EQ(loaded.fields_of(frames[i], fields), rows[i]) << "frame " << i;
+    }
+  }
+}
+
+TEST_F(Xdp, ParsesHeadersThatRunOnIntoASecondBuffer) {
+  const std::vector<Frame> frames = runnable(random_frames(5000, 4));
+  for (const auto& fields : {parse_fields("iisy"), header_fields()}) {
+    Loaded loaded(reader_of(fields));
+    loaded.first_buffer = ETH_HLEN;
+    try {
+      loaded.fields_of(probe(), fields);
+    } catch (const Error&) {
+      GTEST_SKIP() << "this kernel's test run cannot split a frame";
+    }
+    const std::vector<Row> rows = rows_of(frames, fields);
+    for (size_t i = 0; i < frames.size(); ++i) {
+      loaded.first_buffer = ETH_HLEN + i % 90;
       ASSERT_EQ(loaded.fields_of(frames[i], fields), rows[i]) << "frame " << i;
     }
   }

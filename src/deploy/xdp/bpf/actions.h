@@ -33,7 +33,7 @@ __attribute__((noinline)) int set_dscp(struct xdp_md* packet, uint32_t dscp) {
   struct Cursor cursor = {frame_start(packet), frame_end(packet)};
   if (lacks(&cursor, 14)) return 0;
   cursor.at += 14;
-  Sink nowhere = {};
+  Sink nowhere = {.frame = frame_start(packet)};
   const uint32_t type = walk_encapsulation(&nowhere, &cursor, load16(cursor.at - 2));
   if ((type != kTypeIpv4 && type != kTypeIpv6) || lacks(&cursor, 20)) return 0;
 

@@ -17,14 +17,35 @@ struct {
   __uint(key_size, sizeof(uint32_t));
 } workspace SEC(".maps");
 
-OFFRAMP_INLINE void read_all_fields(struct xdp_md* packet, uint32_t length, uint32_t* fields) {
+// Room for the start of a frame, and for as far past it as the verifier fears that a walk may go.
+struct {
+  __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+  __uint(max_entries, 1);
+  __uint(key_size, sizeof(uint32_t));
+  __uint(value_size, 2 * kOffsetMask);
+} head SEC(".maps");
+
+OFFRAMP_INLINE void read_fields(const struct xdp_md* packet, const uint8_t* start,
+                                const uint8_t* end, uint32_t length, uint32_t* fields, bool all) {
+  if (!all) return read_common_fields(start, end, length, fields);
   struct Flow flow = {};
-  Sink sink = {fields, settings.origins, true, &flow.key};
-  read_headers(&sink, frame_start(packet), frame_end(packet), length);
+  Sink sink = {.fields = fields, .origins = settings.origins, .all_fields = true, .key = &flow.key};
+  read_headers(&sink, start, end, length);
   put_field(&sink, kFrameInterfaceId, saturate16(packet->ingress_ifindex));
   if (!wants(&sink, kFlow)) return;
   follow_flow(&flow, saturate16(length));
   put_flow(&sink, &flow.state);
+}
+
+// For a frame whose headers may run on from its first buffer into the next.
+OFFRAMP_INLINE void read_scattered_fields(struct xdp_md* packet, uint32_t length, uint32_t* fields,
+                                          bool all) {
+  uint8_t* copy = bpf_map_lookup_elem(&head, &(uint32_t){0});
+  uint64_t bytes = length < kDeepestByte ? length : kDeepestByte;
+  asm volatile("" : "+r"(bytes));  // The verifier must see the very register that is tested.
+  if (!copy || bytes < 1 || bytes > kDeepestByte) return;
+  bpf_xdp_load_bytes(packet, 0, copy, bytes);
+  read_fields(packet, copy, copy + bytes, length, fields, all);
 }
 
 // The registers are those that target/xdp/classifier.h names.
@@ -38,19 +59,22 @@ OFFRAMP_INLINE uint32_t classify(uint32_t* fields) {
   return class;
 }
 
-SEC("xdp.frags")
-int offramp(struct xdp_md* packet) {
-  const uint32_t only = 0;
-  uint32_t* fields = bpf_map_lookup_elem(&workspace, &only);
+OFFRAMP_INLINE int handle(struct xdp_md* packet, bool all_fields) {
+  uint32_t* fields = bpf_map_lookup_elem(&workspace, &(uint32_t){0});
   if (!fields) return XDP_PASS;
 
   const uint32_t length = bpf_xdp_get_buff_len(packet);
-  if (settings.all_fields) {
-    read_all_fields(packet, length, fields);
+  const uint32_t in_first_buffer = frame_end(packet) - frame_start(packet);
+  if (__builtin_expect(in_first_buffer < length && in_first_buffer < kDeepestByte, 0)) {
+    read_scattered_fields(packet, length, fields, all_fields);
   } else {
-    read_common_fields(packet, length, fields);
+    read_fields(packet, frame_start(packet), frame_end(packet), length, fields, all_fields);
   }
   const uint32_t class = classify(fields);
   count(class, length);
   return settings.acts ? act(packet, class, settings.rewrites) : XDP_PASS;
 }
+
+// The loader takes one of the two.
+SEC("xdp.frags") int offramp(struct xdp_md* packet) { return handle(packet, false); }
+SEC("xdp.frags") int offramp_full(struct xdp_md* packet) { return handle(packet, true); }

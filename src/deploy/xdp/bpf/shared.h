@@ -13,16 +13,28 @@ enum { kClassifierGap = 0x0ff4a3b };
 // These are constants to the verifier, which removes the code that they rule out.
 struct Settings {
   uint32_t origins;  // A bit for each Origin that the model has a field of.
-  bool all_fields;   // It has a field that is not common.
   bool acts;         // Some class does more than pass.
   bool rewrites;     // Some class has a DSCP or a priority.
 };
 
-// The fields of most models, which get a parser of their own.
+// The fields of most models, which get a program of their own.
 static inline bool is_common(enum FieldId id) {
-  return id == kFrameLen || id == kEthType || id == kIpProto || id == kIpFlags || id == kIpv6Nxt ||
-         id == kIpv6Opt || id == kTcpSrcport || id == kTcpDstport || id == kTcpFlags ||
-         id == kUdpSrcport || id == kUdpDstport;
+  switch (id) {
+    case kFrameLen:
+    case kEthType:
+    case kIpProto:
+    case kIpFlags:
+    case kIpv6Nxt:
+    case kIpv6Opt:
+    case kTcpSrcport:
+    case kTcpDstport:
+    case kTcpFlags:
+    case kUdpSrcport:
+    case kUdpDstport:
+      return true;
+    default:
+      return false;
+  }
 }
 
 struct ClassAction {
