@@ -9,7 +9,6 @@ The table shows where its packets arrived. See docs/p4runtime.md.
 
 import argparse
 import json
-import subprocess
 import sys
 import time
 from pathlib import Path
@@ -70,7 +69,9 @@ def build(net: Any, classes: int) -> None:
 
 
 def received(host: Any) -> int:
-    statistics = json.loads(run(host, "ip", "-j", "-s", "link", "show", host.intf().name))
+    statistics = json.loads(
+        run(host, "ip", "-j", "-s", "link", "show", host.intf().name)
+    )
     return int(statistics[0]["stats64"]["rx"]["packets"])
 
 
@@ -94,20 +95,28 @@ def replay(net: Any, capture: Path) -> list[int]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Sorts traffic by class in Mininet.")
-    parser.add_argument("bundle", type=Path, help="from `offramp compile --target bmv2`")
+    parser.add_argument(
+        "bundle", type=Path, help="from `offramp compile --target bmv2`"
+    )
     parser.add_argument("captures", type=Path, nargs="+")
     arguments = parser.parse_args()
     labels = json.loads((arguments.bundle / "pipeline.json").read_text())["labels"]
 
-    Mininet.inited = True  # So few hosts need none of the machine-wide limits that it would raise.
+    Mininet.inited = (
+        True  # So few hosts need none of the machine-wide limits that it would raise.
+    )
     net = Mininet(controller=None)
     try:
         build(net, len(labels))
         bundle = str(arguments.bundle.resolve())
         print(run(net["s1"], "offramp", "deploy", bundle, "--p4runtime", P4RUNTIME))
-        print(f"{'arrived at the host of':24}" + "".join(f"{name:>12}" for name in labels))
+        print(
+            f"{'arrived at the host of':24}" + "".join(f"{name:>12}" for name in labels)
+        )
         for capture in arguments.captures:
-            print(f"{capture.name:24}" + "".join(f"{n:12}" for n in replay(net, capture)))
+            print(
+                f"{capture.name:24}" + "".join(f"{n:12}" for n in replay(net, capture))
+            )
     finally:
         net.stop()
 

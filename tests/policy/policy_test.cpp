@@ -17,7 +17,7 @@ std::vector<std::string> actions_of(std::string_view text) {
 }
 
 TEST(Policy, PassesAllButTheUnsureByDefault) {
-  EXPECT_THAT(actions_of("# nothing\n"), ElementsAre("pass", "pass", "pass", "host"));
+  EXPECT_THAT(actions_of("video: pass"), ElementsAre("pass", "pass", "pass", "host"));
 }
 
 TEST(Policy, GivesEachClassItsActions) {
@@ -38,9 +38,14 @@ TEST(Policy, ReadsWhatWindowsSavesAndPeopleType) {
               ElementsAre("pass, dscp 46", "drop", "pass", "host"));
 }
 
+TEST(Policy, ReadsLinesThatEndInACarriageReturn) {
+  EXPECT_EQ(actions_of("# old Mac\rvideo: drop\r")[0], "drop");
+}
+
 TEST(Policy, NamesTheLineAndTheMend) {
   const std::pair<std::string, std::string> cases[] = {
       {"\nvidoe: drop", "line 2: the model has no class vidoe; did you mean video?"},
+      {"# nothing\n", "it has no rule"},
       {"video drop", "write it as CLASS: ACTION"},
       {"video:", "it has no action"},
       {"video: dorp", "did you mean drop?"},

@@ -2,6 +2,7 @@
 
 #include <google/protobuf/text_format.h>
 
+#include <algorithm>
 #include <deque>
 #include <set>
 
@@ -9,6 +10,7 @@
 #include "deploy/p4runtime/compiler.h"
 #include "deploy/p4runtime/running.h"
 #include "support/error.h"
+#include "support/progress.h"
 #include "target/p4/p4runtime.h"
 #include "target/p4/policy.h"
 #include "target/p4/tables.h"
@@ -113,6 +115,10 @@ std::vector<Deployment> deploy_to_switches(std::span<const std::string> addresse
     throw;
   }
   for (Changeover& changeover : changeovers) changeover.commit();
+
+  if (std::ranges::any_of(release.policy, [](const auto& each) { return each.priority > 0; })) {
+    notice("bmv2 drops packets with a priority unless it was started with --priority-queues 8");
+  }
 
   std::vector<Deployment> deployments;
   for (size_t i = 0; i < connections.size(); ++i) {

@@ -149,6 +149,7 @@ Policy read_policy(const Path& path, const Pipeline& pipeline) {
   std::string text = read_file(path, kLargestFile);
   if (text.find('\0') != text.npos) throw Error("{}: it is not UTF-8 text; save it as that", path);
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  if (text.find('\n') == text.npos) std::ranges::replace(text, '\r', '\n');
 
   const size_t others = pipeline.labels.size();
   Names names = {{"*", others}, {"default", others}};
@@ -169,6 +170,7 @@ Policy read_policy(const Path& path, const Pipeline& pipeline) {
       throw Error("{}: line {}: {}", path, number, error.what());
     }
   }
+  if (given.empty()) throw Error("{}: it has no rule; for the default, leave out --policy", path);
 
   Policy policy = default_policy(pipeline);
   for (size_t i = 0; i < others; ++i) {

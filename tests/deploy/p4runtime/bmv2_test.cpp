@@ -7,7 +7,6 @@
 
 #include "deploy/p4runtime/entries.h"
 #include "deploy/testbed/testbed.h"
-#include "formats/model_file.h"
 
 namespace offramp {
 namespace {
@@ -35,7 +34,7 @@ class Bmv2 : public testing::Test {
       command = command + Words{"-i", fmt::format("{}@{}", ports.size(), name)};
       ports.emplace_back(name);
     }
-    device.emplace(command + Words{"--", "--grpc-server-addr", kAddress});
+    device.emplace(command + Words{"--", "--priority-queues", "8", "--grpc-server-addr", kAddress});
     for (int i = 0; i < 300 && run_offramp(Words{"status"} + kPlace).status != 1; ++i) {
       std::this_thread::sleep_for(100ms);
     }
@@ -121,6 +120,19 @@ TEST_F(Bmv2, LosesNothingWhenDeployIsKilled) {
   });
 }
 
+TEST(Mininet, DeliversEachClassToItsOwnHost) {
+  for (const char* tool : {"mnexec", "tcpreplay-edit", "simple_switch_grpc", "p4c-bm2-ss"}) {
+    SKIP_WITHOUT(tool);
+  }
+  if (!enter_private_network()) GTEST_SKIP() << "a network namespace needs root";
+  const Scratch scratch;
+  const Path capture = scratch.write("three.pcap", capture_of({{probe(), probe(), probe(300)}}));
+  const std::string table =
+      must(with_build_on_path({source_path("examples/mininet/sort.py"),
+                               bundle_of(scratch, "old", old_model(), {}), capture}));
+  EXPECT_THAT(table, testing::ContainsRegex("old +new +mixed\nthree.pcap +2 +0 +1\n"));
+}
+
 std::string sorted_text(const Path& file) {
   google::protobuf::TextFormat::Parser parser;
   parser.AllowUnknownField(true);
@@ -135,11 +147,13 @@ std::string sorted_text(const Path& file) {
 
 TEST(P4Info, AgreesWithTheCompilers) {
   SKIP_WITHOUT("p4c-bm2-ss");
-  SKIP_WITHOUT_SHARED();
+  // Its tables are keyed on parts of a field, and add to signed scores.
+  const Model linear{.features = {{"ip.proto"}},
+                     .labels = {"low", "high"},
+                     .form = Polynomial{{0, -9}, {{{}}, {{.linear = 1}}}}};
   const Scratch scratch;
-  for (const char* name : {"dt_d5", "linear_svc"}) {
-    const Model model = read_model(shared_path("models") / name / "model.onnx");
-    const Path bundle = bundle_of(scratch, name, model, {});
+  for (const Model& model : {old_model(), linear}) {
+    const Path bundle = bundle_of(scratch, "bundle", model, {});
     must({"p4c-bm2-ss", bundle / "classifier.p4", "--p4runtime-files", scratch / "p4c.txtpb"});
     EXPECT_EQ(sorted_text(bundle / "classifier.p4info.txtpb"), sorted_text(scratch / "p4c.txtpb"));
   }

@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <sched.h>
 #include <spawn.h>
+#include <sys/mount.h>
 #include <sys/wait.h>
 
 #include <csignal>
@@ -43,7 +44,10 @@ Words operator+(Words first, const Words& second) {
 }
 
 bool enter_private_network() {
-  if (geteuid() != 0 || unshare(CLONE_NEWNET) != 0) return false;
+  if (geteuid() != 0 || unshare(CLONE_NEWNET | CLONE_NEWNS) != 0) return false;
+  // bmv2 looks in /sys for the state of its ports.
+  if (mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) != 0) return false;
+  mount("sysfs", "/sys", "sysfs", 0, nullptr);
   std::ofstream("/proc/sys/net/ipv6/conf/default/disable_ipv6") << 1;
   must({"ip", "link", "set", "lo", "up"});
   return true;
@@ -57,6 +61,10 @@ std::string must(const Words& command) {
 
 std::string must_offramp(const Words& arguments) {
   return must(Words{build_path("offramp")} + arguments);
+}
+
+Words with_build_on_path(const Words& command) {
+  return Words{"env", fmt::format("PATH={}:{}", build_path(""), std::getenv("PATH"))} + command;
 }
 
 Descriptor packet_socket(const std::string& interface) {

@@ -27,6 +27,8 @@ bool enter_private_network();
 std::string must(const Words& command);
 std::string must_offramp(const Words& arguments);
 
+Words with_build_on_path(const Words& command);
+
 // Sends and receives raw frames on an interface.
 Descriptor packet_socket(const std::string& interface);
 

@@ -193,5 +193,23 @@ TEST_F(Live, AMistakeChangesNothing) {
   expect_refusal(update + Words{"--interface", "tunnel"}, "no Ethernet frames");
 }
 
+TEST(WalkThrough, WorksAsWritten) {
+  SKIP_WITHOUT("tcpreplay-edit");
+  SKIP_WITHOUT("tcpdump");
+  if (!enter_private_network()) GTEST_SKIP() << "a network namespace needs root";
+  const Scratch scratch;
+  // The names of its namespaces stay private too.
+  std::string script = "mkdir -p /run/netns && mount -t tmpfs none /run/netns && cd \"$0\"\n";
+  bool is_command = false;
+  for (const std::string& line : lines_of(read_file(source_path("docs/walkthrough-qos.md")))) {
+    if (is_command && line != "```") script += line + '\n';
+    if (line.starts_with("```")) is_command = line == "```console";
+  }
+  const std::string output =
+      must(with_build_on_path({"timeout", "300", "sh", "-ec", script, scratch.path()}));
+  EXPECT_THAT(output, HasSubstr("tos 0x88"));
+  EXPECT_THAT(output, testing::ContainsRegex("runs better.*camera +[1-9][0-9,]+ .*dscp 34"));
+}
+
 }  // namespace
 }  // namespace offramp
