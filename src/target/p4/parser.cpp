@@ -64,7 +64,10 @@ constexpr Constant kConstants[] = {
 std::string write_protocol_constants(std::string_view states) {
   std::string text;
   for (const auto& [bits, name, value] : kConstants) {
-    if (states.find(name) == std::string_view::npos) continue;
+    const auto ends_with = [&, word = std::string(name)](char next) {
+      return states.find(word + next) != std::string_view::npos;
+    };
+    if (std::ranges::none_of(std::string_view(":,)"), ends_with)) continue;
     const bool decimal = name.starts_with("PROTO") || name.starts_with("PORT");
     text += fmt::format("const {:<7} {:<21} = {};\n", fmt::format("bit<{}>", bits), name,
                         decimal ? std::to_string(value) : fmt::format("{:#06x}", value));

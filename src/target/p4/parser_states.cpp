@@ -101,7 +101,7 @@ class States {
         "parse_vlan0", any_from(fields_, kVlan) ? "parse_service_vlan" : "parse_vlan0");
     return "// An absent field is 0. Below 0x0600, the type is the length of an 802.3 frame.\n" +
            state("parse_ethernet",
-                 zeros + select("packet.lookahead<ethernet_h>().ether_type",
+                 zeros + select("packet.lookahead<bit<112>>()[15:0]",
                                 length_cases("parse_802_3", true), "parse_ethernet_2")) +
            state("parse_ethernet_2", header + set(kEthType, "hdr.ethernet.ether_type") +
                                          select("hdr.ethernet.ether_type", cases)) +
