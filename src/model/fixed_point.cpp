@@ -44,15 +44,19 @@ long double reach(const Polynomial& polynomial, std::span<const int> bits) {
 }
 
 double float_rounding(const Polynomial& polynomial) {
+  double smallest = HUGE_VAL;
   double largest = 0;
   for (size_t score = 0; score < polynomial.bias.size(); ++score) {
-    double sum = std::abs(polynomial.bias[score]);
+    double size = std::abs(polynomial.bias[score]);
     for (const Term& term : polynomial.terms[score]) {
-      sum += std::abs(term.linear) * (1 + std::abs(term.centre)) + std::abs(term.square);
+      size += std::abs(term.linear) * (1 + std::abs(term.centre)) + std::abs(term.square);
     }
-    largest = std::max(largest, sum);
+    if (size > 0) smallest = std::min(smallest, size);
+    largest = std::max(largest, size);
   }
-  return std::ldexp(largest, -20);
+  // Two clusters near the origin must be told apart however far away a third lies. But a score that
+  // all but vanishes beside the others sets no standard.
+  return largest == 0 ? 1 : std::ldexp(std::max(smallest, std::ldexp(largest, -20)), -20);
 }
 
 std::vector<uint32_t> leaf_classes(const Model& model) {

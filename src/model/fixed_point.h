@@ -31,8 +31,7 @@ FixedPoint fixed_point_for(const Forest& forest);
 // The largest size that a score can reach, where feature i is a whole number of `bits[i]` bits.
 long double reach(const Polynomial& polynomial, std::span<const int> bits);
 
-// How far a score in fixed point may stray: what a few roundings to float do to a score of ordinary
-// size.
+// How far a score in fixed point may stray: what a few roundings to float do to the smallest.
 double float_rounding(const Polynomial& polynomial);
 
 // The class at each leaf of a model that is one tree. Such a model needs no sums, and is exact.

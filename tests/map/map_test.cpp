@@ -167,6 +167,14 @@ TEST(Map, AStumpTakesOneEntryForItsFeatureAndOneForItsTree) {
   EXPECT_EQ(size_of(map_model(stump(7), {})).entries, 0);
 }
 
+TEST(Map, AFarClusterDoesNotExcuseCoarseScoresForNearOnes) {
+  // k-means with centres at 60, 70 and 60,000: each score is 2cx - c * c.
+  const Polynomial clusters{{-3600, -4900, -3.6e9}, {{{0, 120}}, {{0, 140}}, {{0, 120'000}}}};
+  const Model model{{{"tcp.srcport"}}, {"a", "b", "c"}, {}, clusters};
+  EXPECT_TRUE(why_no_exact_tables(model, {.style = {.score_bits = 32}}));
+  EXPECT_FALSE(why_no_exact_tables(model, {}));
+}
+
 TEST(Map, WhatCannotBeExactOrSmallIsRefused) {
   Model model{{{"tcp.srcport"}, {"tcp.dstport"}, {"frame.len"}}, {"a", "b"}, {}, Outputs{}};
   EXPECT_THAT([&] { map_model(model, {}); }, fails_with("--max-disagreement"));
