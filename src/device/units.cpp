@@ -73,7 +73,7 @@ class Lister {
   Lister(const Pipeline& pipeline, const Device& device) : pipeline_(pipeline), device_(device) {}
 
   std::vector<Unit> list() {
-    add_frame_length();
+    const bool at_egress = add_frame_length();
     for (step_ = 0; step_ < pipeline_.steps.size(); ++step_) {
       const Step& step = pipeline_.steps[step_];
       const Uses uses = uses_of(pipeline_, step);
@@ -86,7 +86,8 @@ class Lister {
     --step_;
     const Slice result = whole(pipeline_, pipeline_.result);
     add_table({.name = "policy", .keys = {{result}}, .capacity = pipeline_.labels.size()},
-              {{pipeline_.result}, {}});
+              {{pipeline_.result}, {pipeline_.result}});
+    if (at_egress) add_action("mark DSCP", {{pipeline_.result}, {}});
     return std::move(units_);
   }
 
@@ -98,11 +99,12 @@ class Lister {
     units_.back().per_stage[kTables] = 1;
   }
 
-  // A chip counts the frame check, and an action must take that off.
-  void add_frame_length() {
+  // A chip knows the length only at egress, and with the frame check, which an action takes off.
+  bool add_frame_length() {
     const auto found = std::ranges::find(pipeline_.inputs, kFields[kFrameLen].name);
-    if (found == pipeline_.inputs.end() || device_.compares_fields) return;
+    if (found == pipeline_.inputs.end() || device_.compares_fields) return false;
     add_action("frame length", {{}, {static_cast<VariableId>(found - pipeline_.inputs.begin())}});
+    return true;
   }
 
   void add_table(const Table& table, Uses uses) {

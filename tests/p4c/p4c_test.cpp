@@ -1,6 +1,7 @@
 // Programs that no software switch here can run are at least put through their compiler.
 
 #include <nlohmann/json.hpp>
+#include <set>
 #include <sstream>
 
 #include "harness/harness.h"
@@ -86,12 +87,23 @@ TEST_P(Tofino, IsPlacedInAsManyStagesAsOfframpSays) {
   const auto& [name, model, flags] = GetParam();
   if (!model.starts_with("--")) SKIP_WITHOUT_SHARED();
   const nlohmann::json summary = compile(model, flags);
-  output_of({"p4c-barefoot", bundle_ / "classifier.p4", "-o", scratch_ / "out"},
+  output_of({"p4c-barefoot", bundle_ / "classifier.p4", "-o", scratch_ / "out", "--bf-rt-schema",
+             scratch_ / "schema.json"},
             summary["target"] == "tofino" ? "--target tofino --arch tna -D__TARGET_TOFINO__=1"
                                           : "--target tofino2 --arch t2na -D__TARGET_TOFINO__=2");
   const int stages = stages_in(scratch_ / "out/pipe/classifier.bfa");
   fmt::print("offramp counts {} stages, and p4c {}\n", summary["stages"].get<int>(), stages);
   EXPECT_NEAR(summary["stages"].get<int>(), stages, 1);
+
+  // Each entry must name a table, an action and keys that the driver will know.
+  const std::string schema = read_file(scratch_ / "schema.json");
+  std::set<std::string> names;
+  for (const auto& entry : nlohmann::json::parse(read_file(bundle_ / "bfrt.json"))) {
+    names.insert({entry["table_name"].get<std::string>(), entry["action"].get<std::string>()});
+    for (const auto& [key, value] : entry["key"].items()) names.insert(key);
+  }
+  for (const std::string& used : names)
+    EXPECT_TRUE(schema.find('"' + used + '"') != std::string::npos) << used;
 }
 
 const Case kTofinoCases[] = {

@@ -96,8 +96,7 @@ std::string compile_page(const Compilation& compilation, const Verdict& verdict)
       "aria-live=\"polite\"></p>\n<table id=\"hits\"></table>\n";
   body += "<h2>Tables</h2>\n" + table_list(pipeline);
   body += html_data("pipeline", pipeline_json({compilation.target, pipeline}));
-  return html_page("A classifier for " + compilation.target, body, kStyle,
-                   kTracerScript);
+  return html_page("A classifier for " + compilation.target, body, kStyle, kTracerScript);
 }
 
 }  // namespace offramp

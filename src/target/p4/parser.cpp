@@ -78,9 +78,9 @@ std::string write_protocol_constants(std::string_view states) {
 }  // namespace
 
 ParserText write_parser(std::span<const Field* const> fields, bool rewrites_dscp,
-                        std::string_view own_members, int extension_bytes) {
+                        std::string_view own_members, ExtensionDepth depth) {
   ParsedHeaders parsed = headers_needed(fields, rewrites_dscp);
-  parsed.extension_words = extension_bytes / 8 - 1;
+  parsed.depth = depth;
   const std::string states = write_states(fields, parsed);
   return {.types = write_protocol_constants(states) + write_header_types(parsed, own_members),
           .states = states,

@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "packet/fields.h"
+#include "target/p4/parser_headers.h"
 
 namespace offramp {
 
@@ -27,11 +28,10 @@ struct ParserText {
 // same, so the program must classify that frame like any other. `own_members` are further lines for
 // `headers_t`.
 //
-// A chip may have no room for extension headers as long as the host takes. Past a lower
-// `extension_bytes`, the parser sets `meta.too_long`, and the fields must not be trusted.
+// A chip may have no room for extension headers as long or as many as the host takes. Past a
+// lower `depth`, the parser sets `meta.too_long`, and the fields must not be trusted.
 ParserText write_parser(std::span<const Field* const> fields, bool rewrites_dscp,
-                        std::string_view own_members = "",
-                        int extension_bytes = kMaxIpv6ExtensionBytes);
+                        std::string_view own_members = "", ExtensionDepth depth = {});
 
 // The member of `meta` that holds a field: "tcp_srcport".
 std::string member_name(const Field& field);

@@ -60,7 +60,7 @@ struct Instance {
 std::vector<Instance> instances_of(const ParsedHeaders& parsed) {
   std::vector<Instance> instances;
   const auto add = [&](bool needed, const HeaderType& type, std::string name, int count = 1) {
-    if (needed) instances.push_back({&type, std::move(name), count});
+    if (needed && count > 0) instances.push_back({&type, std::move(name), count});
   };
   add(true, kEthernetType, "ethernet");
   add(parsed.vlan, kVlanType, "vlan", kMaxVlanTags);
@@ -72,10 +72,10 @@ std::vector<Instance> instances_of(const ParsedHeaders& parsed) {
   add(parsed.ipv4, kIpv4Type, "ipv4");
   add(parsed.ipv4_options, kOptionWordType, "ipv4_options", kMostOptionWords);
   add(parsed.ipv6, kIpv6Type, "ipv6");
-  for (int i = 0; i < kMaxIpv6Extensions; ++i) {
+  for (int i = 0; i < parsed.depth.headers; ++i) {
     add(parsed.extensions, kExtensionType, fmt::format("ext{}", i));
     add(parsed.extensions, kExtensionWordType, fmt::format("ext{}_body", i),
-        parsed.extension_words);
+        parsed.depth.words_after_first());
   }
   add(parsed.tcp, kTcpType, "tcp");
   add(parsed.payload, kOptionWordType, "tcp_options", kMostOptionWords);

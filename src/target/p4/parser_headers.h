@@ -13,11 +13,20 @@ namespace offramp {
 // IPv4 and TCP options come in words of 4 bytes, and IPv6 extension headers in words of 8.
 inline constexpr int kMostOptionWords = 10;
 
+// How far a parser follows IPv6 extension headers.
+struct ExtensionDepth {
+  int headers = kMaxIpv6Extensions;
+  int bytes = kMaxIpv6ExtensionBytes;  // Of each.
+
+  int words_after_first() const { return bytes / 8 - 1; }
+  bool operator==(const ExtensionDepth&) const = default;
+};
+
 // Which headers lie on the way to the chosen fields.
 struct ParsedHeaders {
   bool vlan, mpls, arp, snap, ip, ipv4, ipv4_options, ipv6, extensions;
   bool transport, tcp, udp, icmp, icmpv6, dns, payload;
-  int extension_words = kMaxIpv6ExtensionBytes / 8 - 1;  // At most, after a header's first.
+  ExtensionDepth depth;
 };
 
 ParsedHeaders headers_needed(std::span<const Field* const> fields, bool rewrites_dscp);

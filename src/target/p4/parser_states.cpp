@@ -30,7 +30,7 @@ class States {
     if (parsed_.ip) text += pppoe() + ip();
     if (parsed_.ipv4) text += ipv4();
     if (parsed_.ipv6) text += ipv6();
-    for (int i = 0; parsed_.extensions && i < kMaxIpv6Extensions; ++i) text += extension(i);
+    for (int i = 0; parsed_.extensions && i < parsed_.depth.headers; ++i) text += extension(i);
     if (parsed_.extensions && is_shallow()) {
       text += state("too_long", "    meta.too_long = 1;\n" + go_to("accept"));
     }
@@ -44,7 +44,7 @@ class States {
   }
 
  private:
-  bool is_shallow() const { return parsed_.extension_words < ParsedHeaders().extension_words; }
+  bool is_shallow() const { return parsed_.depth != ExtensionDepth(); }
 
   std::string set(FieldId id, std::string_view value) const {
     if (std::ranges::count(fields_, id, &Field::id) == 0) return "";
@@ -185,12 +185,15 @@ class States {
   // What may follow the IPv6 header and `count` extension headers.
   Cases next_header_cases(int count) const {
     if (!parsed_.extensions || count == kMaxIpv6Extensions) return transport_cases();
-    const std::string next = fmt::format("parse_ext{}_", count);
-    return transport_cases() + Cases{{"PROTO_HOP_BY_HOP", next + "options"},
-                                     {"PROTO_DESTINATION", next + "options"},
-                                     {"PROTO_ROUTING", next + "routing"},
-                                     {"PROTO_FRAGMENT", next + "fragment"},
-                                     {"PROTO_AUTHENTICATION", next + "authentication"}};
+    const auto next = [&](std::string_view kind) {
+      return count < parsed_.depth.headers ? fmt::format("parse_ext{}_{}", count, kind)
+                                           : "too_long";
+    };
+    return transport_cases() + Cases{{"PROTO_HOP_BY_HOP", next("options")},
+                                     {"PROTO_DESTINATION", next("options")},
+                                     {"PROTO_ROUTING", next("routing")},
+                                     {"PROTO_FRAGMENT", next("fragment")},
+                                     {"PROTO_AUTHENTICATION", next("authentication")}};
   }
 
   std::string ipv6() const {
@@ -205,17 +208,18 @@ class States {
     const std::string after = "after_" + ext;
     const auto by_words = [&](int step) {
       return select("hdr." + ext + ".length",
-                    by_length(body, parsed_.extension_words, after, 0, step),
+                    by_length(body, parsed_.depth.words_after_first(), after, 0, step),
                     is_shallow() ? "too_long" : "accept");
     };
     const std::string first_fragment = select("hdr." + ext + ".frag_offset", {{"0", after}});
     return fmt::format("// IPv6 extension header {} of at most {}, of up to {} bytes.\n", index + 1,
-                       int{kMaxIpv6Extensions}, 8 * (parsed_.extension_words + 1)) +
+                       parsed_.depth.headers, parsed_.depth.bytes) +
            state(name + "_options", extract(ext) + set(kIpv6Opt, "1") + go_to("parse_" + body)) +
            state(name + "_routing", extract(ext) + go_to("parse_" + body)) +
            state(name + "_fragment", extract(ext) + first_fragment) +
            state(name + "_authentication", extract(ext) + by_words(2)) +
-           state("parse_" + body, by_words(1)) + word_states(body, parsed_.extension_words, after) +
+           state("parse_" + body, by_words(1)) +
+           word_states(body, parsed_.depth.words_after_first(), after) +
            state(after, select("hdr." + ext + ".next_header", next_header_cases(index + 1)));
   }
 

@@ -6,12 +6,10 @@
 #include "support/error.h"
 #include "target/p4/parts.h"
 #include "target/p4/policy.h"
+#include "target/p4/port_policy.h"
 
 namespace offramp {
 namespace {
-
-// Every byte that Tofino parses takes room in a container until the frame leaves.
-constexpr int kTofinoExtensionBytes = 32;
 
 constexpr std::string_view kHeading = R"(// A packet classifier, written by offramp.
 //
@@ -62,6 +60,22 @@ ParserText feature_header_parser(const Pipeline& pipeline, std::string_view own_
   return {.types = fmt::format(kFeatureTypes, block("header features_h", members), own_members),
           .states = fmt::format(kFeatureStates, copies),
           .deparser = "packet.emit(hdr.ethernet);\npacket.emit(hdr.features);\n"};
+}
+
+// Every byte that Tofino parses takes room in a container until the frame leaves, and the first
+// Tofino's egress parses no more than 160.
+ExtensionDepth depth_for(const ProgramParts& parts) {
+  if (!is_tofino(parts.architecture)) return {};
+  if (parts.architecture == Architecture::kTofino2 ||
+      !classifies_at_egress(parts.pipeline, parts.architecture)) {
+    return {.bytes = 32};
+  }
+  if (any_from(parts.fields, kPayload)) {
+    throw Error(
+        "Tofino knows frame.len only at egress, which cannot parse as far as the payload; train "
+        "with net.len in its place");
+  }
+  return {.headers = 3, .bytes = 8};
 }
 
 CarryText write_carry(const Pipeline& pipeline) {
@@ -118,9 +132,8 @@ std::string write_program(const Pipeline& pipeline, Architecture architecture,
   };
   if (pipeline.source == Source::kPacket) {
     parts.fields = find_fields(pipeline.inputs);
-    parts.parser =
-        write_parser(parts.fields, rewrites_dscp(pipeline, architecture), parts.carry.member,
-                     is_tofino(architecture) ? kTofinoExtensionBytes : kMaxIpv6ExtensionBytes);
+    parts.parser = write_parser(parts.fields, rewrites_dscp(pipeline, architecture),
+                                parts.carry.member, depth_for(parts));
   } else {
     parts.parser = feature_header_parser(pipeline, parts.carry.member);
   }

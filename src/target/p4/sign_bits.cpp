@@ -26,8 +26,9 @@ void add_table(ControlText& text, const Pipeline& pipeline,
                const std::vector<std::string>& differences, int bits,
                const std::vector<Outcome>& outcomes) {
   std::string keys;
-  for (const std::string& name : differences)
-    keys += fmt::format("{0}[{1}:{1}] : ternary;\n", name, bits - 1);
+  for (const std::string& name : differences) {
+    keys += fmt::format("{0}[{1}:{1}] : ternary @name(\"{0}_sign\");\n", name, bits - 1);
+  }
   std::string entries;
   for (const auto& [signs, label] : outcomes) {
     entries += fmt::format("({}) : choose({});\n", fmt::join(signs, ", "), label);

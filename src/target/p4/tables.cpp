@@ -45,7 +45,12 @@ P4Table declare(const Pipeline& pipeline, const Table& table, Architecture archi
   for (Key key : keys) {
     if (sume && masked) key.match = Match::kTernary;
     declared.keys.push_back(key);
-    declared.key_names.push_back(expression(pipeline, key.slice));
+    std::string name = expression(pipeline, key.slice.variable);
+    if (key.slice != whole(pipeline, key.slice.variable)) {
+      name += fmt::format("_{}_{}", key.slice.low + key.slice.bits - 1, key.slice.low);
+      declared.slices[name] = expression(pipeline, key.slice);
+    }
+    declared.key_names.push_back(name);
   }
   return declared;
 }

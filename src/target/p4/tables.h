@@ -8,6 +8,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -38,7 +39,9 @@ struct P4Table {
   std::string control;  // The name of the control's instance; the table's full name begins with it.
   std::string name;
   std::string purpose;
-  std::vector<std::string> key_names;  // As "meta.tcp_flags[7:4]".
+  std::vector<std::string> key_names;
+  // Tofino cannot name a key "meta.tcp_flags[7:4]", so a slice has a name, and here its expression.
+  std::map<std::string, std::string> slices;
   std::vector<Key> keys;
   std::vector<P4Action> actions;
   size_t size = 0;

@@ -62,7 +62,11 @@ std::string write_table(const P4Table& table) {
   } else {
     std::string keys;
     for (size_t i = 0; i < table.keys.size(); ++i) {
-      keys += fmt::format("{} : {};\n", table.key_names[i], name_of(table.keys[i].match));
+      const std::string& name = table.key_names[i];
+      const std::string_view match = name_of(table.keys[i].match);
+      keys += table.slices.contains(name)
+                  ? fmt::format("{} : {} @name(\"{}\");\n", table.slices.at(name), match, name)
+                  : fmt::format("{} : {};\n", name, match);
     }
     properties = block("key =", keys) +
                  fmt::format("actions = {{ {}@defaultonly NoAction; }}\n", actions) +
