@@ -13,12 +13,13 @@ dependencies:
   - cli11
   - eigen
   - fast_float
-  - fmt
+  - fmt=9
   - gmp
   - libhwy
   - libutf8proc
   - libxgboost=*=cpu*
   - nlohmann_json
+  - simdjson
   - tsl_robin_map
   - zlib
   - zstd-static

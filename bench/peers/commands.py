@@ -3,7 +3,9 @@
 import shutil
 import sys
 from collections.abc import Iterator
+from contextlib import chdir
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from measure import Command, one_core, time_process
 from table import Cost, Row
@@ -25,6 +27,19 @@ def start_up(offramp: Path) -> Iterator[Row]:
     empty = peer("a C program", ["true"])
     for flag in ["--version", "--help"]:
         yield Row(f"`{flag}`", "", time_process([offramp, flag]), empty)
+
+
+def scan(offramp: Path) -> Iterator[Row]:
+    if not offramp.with_name("offramp-scan").exists():
+        print("skipped: this build lacks scan", file=sys.stderr)
+        return
+    sources = sorted((offramp.parent / "data/scan/samples").glob("*/*.c"))
+    with one_core():
+        # Given many files, Clang writes each one's output into the current folder.
+        with TemporaryDirectory() as folder, chdir(folder):
+            peers = peer("clang -O1 -c", ["clang-22", "-O1", "-c", *sources])
+        ours = time_process([offramp, "scan", *sources])
+        yield Row("`scan`", f"{len(sources)} C files", ours, peers)
 
 
 def features(traffic: Traffic, large: int) -> Iterator[Row]:
@@ -50,12 +65,18 @@ def classify_tree(traffic: Traffic, tree: Path, large: int) -> Iterator[Row]:
 
             ours = time_process([traffic.offramp, "classify", tree, table, *FIELDS])
             script: Command = [sys.executable, SCRIPTS / "classify.py", tree, table]
-            yield Row(job, f"{count:,} CSV rows", ours, peer("pandas + ONNX Runtime", script))
+            yield Row(
+                job, f"{count:,} CSV rows", ours, peer("pandas + ONNX Runtime", script)
+            )
 
     piped = 'cat "$1" | "$2" classify "$3" - --fields iisy'
     ours = time_process(["sh", "-c", piped, "sh", capture, traffic.offramp, tree])
     piped = f'cat "$1" | tcpdump -n -r - {MATCHES_NOTHING}'
-    peers = peer("tcpdump", ["sh", "-c", piped, "sh", capture]) if shutil.which("tcpdump") else {}
+    peers = (
+        peer("tcpdump", ["sh", "-c", piped, "sh", capture])
+        if shutil.which("tcpdump")
+        else {}
+    )
     yield Row(job, f"{large:,} packets, piped", ours, peers)
 
 
@@ -69,5 +90,8 @@ def bundles(traffic: Traffic, models: dict[str, Path], large: int) -> Iterator[R
         engine = time_process([offramp, "classify", model, capture, *FIELDS])
         tables = time_process([offramp, "classify", bundle, capture])
         yield Row(
-            f"`classify`, bundle of `{name}`", f"{large:,} packets", tables, {"engine": engine}
+            f"`classify`, bundle of `{name}`",
+            f"{large:,} packets",
+            tables,
+            {"engine": engine},
         )

@@ -33,7 +33,13 @@ def at_most(feature: int, threshold: float) -> str:
 
 def of_sklearn(tree: Any, node: int = 0) -> Node:
     if tree.children_left[node] < 0:
-        return Leaf({i: float(share) for i, share in enumerate(tree.value[node][0]) if share > 0})
+        return Leaf(
+            {
+                i: float(share)
+                for i, share in enumerate(tree.value[node][0])
+                if share > 0
+            }
+        )
     return Split(
         at_most(tree.feature[node], float(tree.threshold[node])),
         of_sklearn(tree, tree.children_left[node]),
@@ -66,10 +72,16 @@ def trees_of(model: Any) -> list[Node]:
     if hasattr(model, "get_booster"):
         saved = json.loads(model.get_booster().save_raw("json"))
         trees = saved["learner"]["gradient_booster"]["model"]
-        return [of_xgboost(tree, score) for tree, score in zip(trees["trees"], trees["tree_info"])]
+        return [
+            of_xgboost(tree, score)
+            for tree, score in zip(trees["trees"], trees["tree_info"])
+        ]
     if hasattr(model, "booster_"):
         trees = model.booster_.dump_model()["tree_info"]
-        return [of_lightgbm(t["tree_structure"], i % model.n_classes_) for i, t in enumerate(trees)]
+        return [
+            of_lightgbm(t["tree_structure"], i % model.n_classes_)
+            for i, t in enumerate(trees)
+        ]
     return [of_sklearn(tree.tree_) for tree in getattr(model, "estimators_", [model])]
 
 
@@ -79,7 +91,9 @@ def statement(node: Node, alone: bool) -> str:
         return f"if ({node.condition}) {{\n{yes}\n}} else {{\n{no}\n}}"
     if alone:
         return f"return {max(node.scores, key=node.scores.__getitem__)};"
-    return " ".join(f"s[{i}] += {float(value).hex()}f;" for i, value in node.scores.items())
+    return " ".join(
+        f"s[{i}] += {float(value).hex()}f;" for i, value in node.scores.items()
+    )
 
 
 def source_of(model: Any) -> str:

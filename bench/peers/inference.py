@@ -44,7 +44,9 @@ def onnx_runtime(model: Model) -> Predict:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
-    session = onnxruntime.InferenceSession(model.onnx, options, ["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(
+        model.onnx, options, ["CPUExecutionProvider"]
+    )
     label = session.get_outputs()[0].name
     return lambda rows: np.concatenate(
         [
@@ -85,13 +87,21 @@ def time_ours(
     rows.astype(np.uint32).tofile(rows_file)
     program = traffic.offramp.parent / "bench" / "inference-bench"
     flags = ["format=json", "min_time=0.05", "repetitions=4", f"filter={which}"]
-    command = [program, *(f"--benchmark_{flag}" for flag in flags), model, rows_file, answers]
+    command = [
+        program,
+        *(f"--benchmark_{flag}" for flag in flags),
+        model,
+        rows_file,
+        answers,
+    ]
     best: dict[str, float] = {}
     for run in json.loads(output_of(list(map(str, command))))["benchmarks"]:
         if run["run_type"] == "iteration":
             name = run["name"].split("/")[0]
             best[name] = max(best.get(name, 0), run["items_per_second"])
-    return {name: Cost(1 / rate) for name, rate in best.items()}, np.fromfile(answers, np.uint32)
+    return {name: Cost(1 / rate) for name, rate in best.items()}, np.fromfile(
+        answers, np.uint32
+    )
 
 
 def compare(traffic: Traffic, model: Model, sets: dict[str, Rows]) -> Iterator[Row]:
@@ -101,7 +111,9 @@ def compare(traffic: Traffic, model: Model, sets: dict[str, Rows]) -> Iterator[R
     for kind, rows in sets.items():
         real = kind == "real rows"
         ours, classes = time_ours(traffic, model.file, rows, "." if real else "batch")
-        costs = {name: time_peer(name, peer, rows, classes) for name, peer in peers.items()}
+        costs = {
+            name: time_peer(name, peer, rows, classes) for name, peer in peers.items()
+        }
         yield Row(f"engine, `{model.name}`", kind, ours["batch"], costs)
         if real:
             fastest = min(costs, key=lambda name: costs[name].seconds)
@@ -122,7 +134,10 @@ def geometric_mean(results: list[Row], kind: str) -> Row:
     ours = statistics.geometric_mean(row.ours.seconds for row in rows)
     theirs = ours * statistics.geometric_mean(row.speedup() for row in rows)
     return Row(
-        "engine, geometric mean of the trees", kind, Cost(ours), {"the fastest": Cost(theirs)}
+        "engine, geometric mean of the trees",
+        kind,
+        Cost(ours),
+        {"the fastest": Cost(theirs)},
     )
 
 

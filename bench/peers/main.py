@@ -12,7 +12,7 @@ import training
 from table import Row, as_markdown, as_text
 from traffic import Traffic
 
-PARTS = ["inference", "features", "classify", "bundles", "train"]
+PARTS = ["inference", "features", "classify", "bundles", "train", "scan"]
 PYTHON_PEERS = [
     "sklearn",
     "skl2onnx",
@@ -28,29 +28,50 @@ SHARED_DATA = Path(__file__).parents[3] / "shared" / "data" / "iot"
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench/run")
     parser.add_argument("build", type=Path)
-    parser.add_argument("--markdown", type=Path, help="also write the table here, as Markdown")
+    parser.add_argument(
+        "--markdown", type=Path, help="also write the table here, as Markdown"
+    )
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--data", type=Path, default=SHARED_DATA, help="a folder for each class")
-    parser.add_argument("--seed", type=int, default=2, help="another gives other models and rows")
-    parser.add_argument("--packets", type=int, default=10_000_000, help="in the large input")
+    parser.add_argument(
+        "--data", type=Path, default=SHARED_DATA, help="a folder for each class"
+    )
+    parser.add_argument(
+        "--seed", type=int, default=2, help="another gives other models and rows"
+    )
+    parser.add_argument(
+        "--packets", type=int, default=10_000_000, help="in the large input"
+    )
     return parser.parse_args()
 
 
 def measure(options: argparse.Namespace, traffic: Traffic) -> Iterator[Row]:
     yield from commands.start_up(traffic.offramp)
+    if "scan" in options.only:
+        yield from commands.scan(traffic.offramp)
     if not traffic.captures:
-        print(f"skipped the rest: no captures in {options.data}; see --data", file=sys.stderr)
+        print(
+            f"skipped the rest: no captures in {options.data}; see --data",
+            file=sys.stderr,
+        )
         return
     if "features" in options.only:
         yield from commands.features(traffic, options.packets)
 
     if missing := [name for name in PYTHON_PEERS if find_spec(name) is None]:
-        print(f"skipped the rest: {sys.executable} lacks {', '.join(missing)}", file=sys.stderr)
+        print(
+            f"skipped the rest: {sys.executable} lacks {', '.join(missing)}",
+            file=sys.stderr,
+        )
         return
     import inference
     from models import make_models
 
-    cache = options.build / "bench" / "models" / f"{options.data.resolve().name}-{options.seed}"
+    cache = (
+        options.build
+        / "bench"
+        / "models"
+        / f"{options.data.resolve().name}-{options.seed}"
+    )
     models = make_models(traffic, cache, options.seed)
     files = {model.name: model.file for model in models}
     if "classify" in options.only:
@@ -71,8 +92,7 @@ def main() -> None:
             options, Traffic(options.build / "offramp", options.data, Path(scratch))
         ):
             rows.append(row)
-            if sys.stderr.isatty():
-                print(f"timed {row.job} {row.input}".replace("`", ""), file=sys.stderr)
+            print(f"timed {row.job} {row.input}".replace("`", ""), file=sys.stderr)
     print(as_text(rows), end="")
     if options.markdown:
         options.markdown.write_text(as_markdown(rows))

@@ -45,7 +45,11 @@ def output_of(command: Command) -> str:
 def run_quietly(command: Command) -> str:
     """Runs a command with its output thrown away, and returns what it said on stderr."""
     done = subprocess.run(
-        command, check=False, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+        command,
+        check=False,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
     )
     if done.returncode != 0:
         raise SystemExit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
@@ -55,7 +59,9 @@ def run_quietly(command: Command) -> str:
 def time_process(command: Command) -> Cost:
     # A child of Python would count Python's memory as its own, so GNU time starts the first run.
     said: list[str] = []
-    seconds = time_once(lambda: said.append(run_quietly(["time", "--format=%M", *command])))
+    seconds = time_once(
+        lambda: said.append(run_quietly(["time", "--format=%M", *command]))
+    )
     if seconds < 3 * PATIENCE:
         seconds = min(seconds, time_call(lambda: run_quietly(command)))
     return Cost(seconds, int(said[0].split()[-1]) / 1024)

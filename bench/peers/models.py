@@ -37,7 +37,9 @@ class Model:
 
     @property
     def library(self) -> str:
-        return {"xgb_multi": "XGBoost", "lgbm_multi": "LightGBM"}.get(self.name, "scikit-learn")
+        return {"xgb_multi": "XGBoost", "lgbm_multi": "LightGBM"}.get(
+            self.name, "scikit-learn"
+        )
 
     @property
     def file(self) -> Path:
@@ -66,7 +68,9 @@ def learners(seed: int) -> dict[str, Any]:
         "dt_d11": DecisionTreeClassifier(max_depth=11, random_state=seed),
         "rf_10xd8": RandomForestClassifier(10, max_depth=8, random_state=seed),
         "rf_100xd12": RandomForestClassifier(100, max_depth=12, random_state=seed),
-        "xgb_multi": xgboost.XGBClassifier(n_estimators=20, max_depth=6, base_score=0.5, n_jobs=1),
+        "xgb_multi": xgboost.XGBClassifier(
+            n_estimators=20, max_depth=6, base_score=0.5, n_jobs=1
+        ),
         "lgbm_multi": lightgbm.LGBMClassifier(n_estimators=20, n_jobs=1, verbose=-1),
         "linear": RidgeClassifier(solver="lsqr"),
         "bayes": GaussianNB(),
@@ -77,7 +81,9 @@ def learners(seed: int) -> dict[str, Any]:
 def labelled_rows(traffic: Traffic) -> tuple[Rows, NDArray[np.intp]]:
     groups = traffic.groups()
     lines = [line for lines in traffic.lines.values() for line in lines]
-    labels = [groups[file.parent.name] for file, lines in traffic.lines.items() for _ in lines]
+    labels = [
+        groups[file.parent.name] for file, lines in traffic.lines.items() for _ in lines
+    ]
     rows = np.loadtxt(lines, delimiter=",", dtype=np.float32)
     return rows, np.unique(labels, return_inverse=True)[1]
 
@@ -90,7 +96,9 @@ def save(model: Model, learner: Any, rows: Rows) -> None:
         graph = onnxmltools.convert_xgboost(learner, initial_types=inputs)
     elif model.library == "LightGBM":
         learner.booster_.save_model(model.file)
-        graph = onnxmltools.convert_lightgbm(learner, initial_types=inputs, zipmap=False)
+        graph = onnxmltools.convert_lightgbm(
+            learner, initial_types=inputs, zipmap=False
+        )
     else:
         options = {} if model.name == "kmeans" else {"zipmap": False}
         graph = skl2onnx.to_onnx(learner, rows[:1], options=options, target_opset=17)
@@ -103,7 +111,9 @@ def save(model: Model, learner: Any, rows: Rows) -> None:
 def compile_if_else(model: Model) -> None:
     if model.name in TREES and not model.if_else.exists():
         source = model.if_else.with_suffix(".c")
-        subprocess.run(["gcc", "-O2", "-shared", "-fPIC", source, "-o", model.if_else], check=True)
+        subprocess.run(
+            ["gcc", "-O2", "-shared", "-fPIC", source, "-o", model.if_else], check=True
+        )
 
 
 def make_models(traffic: Traffic, cache: Path, seed: int) -> list[Model]:

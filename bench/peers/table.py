@@ -28,7 +28,9 @@ def duration(seconds: float) -> str:
         if seconds >= size or unit == "ns"
     )
     return (
-        f"{seconds / size:.3g} {unit}" if seconds < 999 * size else f"{seconds / size:.0f} {unit}"
+        f"{seconds / size:.3g} {unit}"
+        if seconds < 999 * size
+        else f"{seconds / size:.0f} {unit}"
     )
 
 
@@ -50,7 +52,14 @@ def cells_of(row: Row) -> list[str]:
     ]
 
 
-HEADING = ["Job", "Input", "offramp", "Fastest peer", "Speed-up", "Other peers, and notes"]
+HEADING = [
+    "Job",
+    "Input",
+    "offramp",
+    "Fastest peer",
+    "Speed-up",
+    "Other peers, and notes",
+]
 
 
 def as_markdown(rows: list[Row]) -> str:
@@ -59,9 +68,13 @@ def as_markdown(rows: list[Row]) -> str:
 
 
 def as_text(rows: list[Row]) -> str:
-    lines = [[cell.replace("`", "") for cell in cells] for cells in [HEADING, *map(cells_of, rows)]]
+    lines = [
+        [cell.replace("`", "") for cell in cells]
+        for cells in [HEADING, *map(cells_of, rows)]
+    ]
     widths = [max(map(len, column)) for column in zip(*lines)]
     return "".join(
-        "  ".join(cell.ljust(width) for cell, width in zip(cells, widths)).rstrip() + "\n"
+        "  ".join(cell.ljust(width) for cell, width in zip(cells, widths)).rstrip()
+        + "\n"
         for cells in lines
     )

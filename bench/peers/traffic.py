@@ -16,7 +16,9 @@ SHORTEST_FRAME = 60
 def records_of(capture: Path) -> list[bytes]:
     content = capture.read_bytes()
     if content[:4] != PCAP_HEADER[:4] or content[20:24] != PCAP_HEADER[20:]:
-        raise SystemExit(f"{capture}: is not Ethernet pcap; `editcap -F pcap` converts it")
+        raise SystemExit(
+            f"{capture}: is not Ethernet pcap; `editcap -F pcap` converts it"
+        )
     records = []
     start = len(PCAP_HEADER)
     while start < len(content):
@@ -51,7 +53,11 @@ class Traffic:
 
     @cached_property
     def fields(self) -> list[str]:
-        return output_of([self.offramp, "features", self.captures[0]]).split()[0].split(",")
+        return (
+            output_of([self.offramp, "features", self.captures[0]])
+            .split()[0]
+            .split(",")
+        )
 
     @cached_property
     def lines(self) -> dict[Path, list[str]]:
@@ -65,18 +71,28 @@ class Traffic:
         """A coarse class for each folder, if groups.csv gives such."""
         listing = self.data / "groups.csv"
         if not listing.exists():
-            return {capture.parent.name: capture.parent.name for capture in self.captures}
+            return {
+                capture.parent.name: capture.parent.name for capture in self.captures
+            }
         return {row[0]: row[1] for row in csv.reader(listing.read_text().splitlines())}
 
     def capture(self, packets: int) -> Path:
-        return write_repeated(self.scratch / f"{packets}.pcap", PCAP_HEADER, self.records, packets)
+        return write_repeated(
+            self.scratch / f"{packets}.pcap", PCAP_HEADER, self.records, packets
+        )
 
     def table(self, rows: int) -> Path:
         header = ",".join(self.fields) + "\n"
-        lines = [f"{line}\n".encode() for lines in self.lines.values() for line in lines]
-        return write_repeated(self.scratch / f"{rows}.csv", header.encode(), lines, rows)
+        lines = [
+            f"{line}\n".encode() for lines in self.lines.values() for line in lines
+        ]
+        return write_repeated(
+            self.scratch / f"{rows}.csv", header.encode(), lines, rows
+        )
 
-    def labelled_table(self, for_test: bool, rows: int | None = None) -> tuple[Path, int]:
+    def labelled_table(
+        self, for_test: bool, rows: int | None = None
+    ) -> tuple[Path, int]:
         """Seven captures in ten, or the other three, with frames padded as a link pads them."""
         lines = []
         for i, capture in enumerate(self.captures):

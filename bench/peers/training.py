@@ -26,7 +26,14 @@ def rows_for(traffic: Traffic, large: int) -> Iterator[Row]:
         for size in [None, large] if kind in ("tree", "forest") else [None]:
             data, rows = traffic.labelled_table(for_test=False, rows=size)
             train: Command = [
-                *[str(traffic.offramp), "train", str(data), "--test", str(test), "--json"],
+                *[
+                    str(traffic.offramp),
+                    "train",
+                    str(data),
+                    "--test",
+                    str(test),
+                    "--json",
+                ],
                 *[
                     "--model",
                     kind,

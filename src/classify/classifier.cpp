@@ -53,6 +53,7 @@ Classifier::Classifier(Model model, std::optional<double> min_confidence)
 
 Classifier::Classifier(Pipeline pipeline, std::vector<Feature> features, std::optional<Model> model)
     : features_(std::move(features)),
+      needs_finite_(model && needs_finite(*model)),
       engine_(std::move(model)),
       pipeline_(std::make_unique<Pipeline>(std::move(pipeline))),
       interpreter_(*pipeline_) {}

@@ -42,7 +42,9 @@ result = {
     "name": "XGBoost" if kind == "boost" else "scikit-learn",
     "seconds": time.perf_counter() - start,
     "accuracy": np.mean(answers == truth),
-    "megabytes": int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+    "megabytes": int(
+        re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
+    )
     / 1024,
 }
 print(json.dumps(result))

@@ -127,7 +127,8 @@ std::optional<Tradeoff> score(const Options& options, const Hybrid& hybrid, cons
                           });
   if (!told && !(in_folders && (options.summary || hybrid.fallback()))) return std::nullopt;
 
-  if (std::ranges::any_of(options.inputs, is_live)) {
+  if (std::ranges::any_of(options.inputs,
+                          [](const Path& input) { return input == "-" || is_live(input); })) {
     throw Error("--label and --labels read the input twice; save it to a file first");
   }
   const Dataset data = read_test_data(options.inputs, options.truth, {hybrid.features()});
