@@ -96,10 +96,10 @@ class Filler {
     for (CodeBit* bit : ordered) {
       const uint32_t input = bit->question->input;
       const auto key = std::ranges::find_if(table.keys, [&](const Key& candidate) {
-        return effects_.contains({input, candidate.slice.variable});
+        return effects_.contains({input, candidate.slice.variable}) && used[&candidate - table.keys.data()] < candidate.slice.bits;
       });
       bit->key = key - table.keys.begin();
-      if (key == table.keys.end() || used[bit->key] == key->slice.bits) {
+      if (key == table.keys.end()) {
         throw Refusal("the key of table {} has no bit left for a test of {}", table.name,
                       pipeline_.inputs[input]);
       }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <set>
 
 #include "map/program.h"
@@ -59,6 +60,17 @@ int own_code_bits(const Pipeline& pipeline, const Subtree& subtree, VariableId i
   return static_cast<int>(std::max(asked, std::min(asked + spare + 1, thresholds)));
 }
 
+// A chip keeps metadata in containers of 8, 16 and 32 bits. Its compiler searches long for a way to
+// cut a wider variable, so codes come ready cut.
+std::vector<int> in_words(int bits, const MapOptions& options) {
+  if (!options.style.code_per_feature && bits > 0) return {bits};
+  std::vector<int> widths;
+  for (int left = (bits + 7) / 8 * 8; left > 0; left -= widths.back()) {
+    widths.push_back(std::min(32, static_cast<int>(std::bit_floor(static_cast<unsigned>(left)))));
+  }
+  return widths;
+}
+
 std::string name_of(std::span<const Subtree> subtrees, size_t index) {
   const uint32_t tree = subtrees[index].tree;
   const auto parts = std::ranges::equal_range(subtrees, tree, {}, &Subtree::tree);
@@ -104,13 +116,16 @@ void plan_trees(Pipeline& pipeline, const Model& model, std::span<const Subtree>
     };
     if (shared_bits > 0) add_code("code_" + name, shared_bits);
     for (VariableId input = 0; input < features.size(); ++input) {
-      if (shared_bits == 0) {
-        const int bits = own_code_bits(pipeline, subtrees[i], input, options);
-        if (bits == 0) continue;
-        add_code(fmt::format("code_{}_{}", name, features[input].name), bits);
+      std::vector<Effect>& effects = features[input].effects;
+      if (shared_bits > 0) {
+        effects.push_back({table.keys.back().slice.variable, Op::kOr});
+        continue;
       }
-      features[input].effects.push_back(
-          {table.keys.back().slice.variable, shared_bits > 0 ? Op::kOr : Op::kSet});
+      const std::vector<int> widths = in_words(own_code_bits(pipeline, subtrees[i], input, options), options);
+      for (size_t word = 0; word < widths.size(); ++word) {
+        add_code(fmt::format("code_{}_{}{}", name, features[input].name, widths.size() > 1 ? fmt::format("_{}", word) : ""), widths[word]);
+        effects.push_back({table.keys.back().slice.variable, Op::kSet});
+      }
     }
     for (size_t k = 0; k < subtrees[i].otherwise.size(); ++k) {
       const Op op = lone && subtrees.size() == 1 ? Op::kSet : Op::kAdd;
