@@ -96,7 +96,8 @@ class Filler {
     for (CodeBit* bit : ordered) {
       const uint32_t input = bit->question->input;
       const auto key = std::ranges::find_if(table.keys, [&](const Key& candidate) {
-        return effects_.contains({input, candidate.slice.variable}) && used[&candidate - table.keys.data()] < candidate.slice.bits;
+        return effects_.contains({input, candidate.slice.variable}) &&
+               used[&candidate - table.keys.data()] < candidate.slice.bits;
       });
       bit->key = key - table.keys.begin();
       if (key == table.keys.end()) {

@@ -121,9 +121,12 @@ void plan_trees(Pipeline& pipeline, const Model& model, std::span<const Subtree>
         effects.push_back({table.keys.back().slice.variable, Op::kOr});
         continue;
       }
-      const std::vector<int> widths = in_words(own_code_bits(pipeline, subtrees[i], input, options), options);
+      const std::vector<int> widths =
+          in_words(own_code_bits(pipeline, subtrees[i], input, options), options);
       for (size_t word = 0; word < widths.size(); ++word) {
-        add_code(fmt::format("code_{}_{}{}", name, features[input].name, widths.size() > 1 ? fmt::format("_{}", word) : ""), widths[word]);
+        add_code(fmt::format("code_{}_{}{}", name, features[input].name,
+                             widths.size() > 1 ? fmt::format("_{}", word) : ""),
+                 widths[word]);
         effects.push_back({table.keys.back().slice.variable, Op::kSet});
       }
     }
