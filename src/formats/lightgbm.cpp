@@ -53,7 +53,7 @@ class Section {
       if (is_last_ || line.starts_with("Tree=")) return;
       const size_t equals = std::min(line.find('='), line.size());
       values_[line.substr(0, equals)] = line.substr(std::min(equals + 1, line.size()));
-      check_limit(values_.size(), 100, "keys in a section");
+      check_limit(values_.size(), 32, "keys in a section");
     }
   }
 
@@ -141,6 +141,7 @@ Tree read_tree(const Section& section, double factor, const Codes& codes, Forest
   const Numbers sets = section.numbers("cat_threshold");
   const std::vector<LinearLeaf> linear = linear_leaves(section, leaves, factor);
 
+  size_t words_used = 0;
   const auto test_at = [&](size_t node) {
     const uint32_t feature = index_below(features[node], kMaxModelFeatures, "feature");
     const size_t type = index_below(types[node], kZeroIsMissing + kNanIsMissing, "decision_type");
@@ -149,6 +150,7 @@ Tree read_tree(const Section& section, double factor, const Codes& codes, Forest
         index_below(thresholds[node], std::max<size_t>(set_bounds.size(), 1) - 1, "category set");
     const size_t end = index_below(set_bounds[set + 1], sets.size() + 1, "category set");
     const size_t start = index_below(set_bounds[set], end + 1, "category set");
+    index_below(words_used += end - start, sets.size() + 1, "category set");
     return category_test(feature, std::span(sets).subspan(start, end - start));
   };
   // Leaf i is the child -1 - i. Here the leaves follow the splits.
@@ -156,8 +158,11 @@ Tree read_tree(const Section& section, double factor, const Codes& codes, Forest
     return number < 0 ? splits + index_below(-1 - number, leaves, "leaf")
                       : index_below(number, splits, "node");
   };
+  std::vector<bool> reached(leaves);
   return builder.grow(0, splits, [&](size_t node, Tree& tree) -> std::optional<Split> {
     if (node >= splits) {
+      if (reached[node - splits]) throw Error("it is damaged: a tree has a cycle or a shared leaf");
+      reached[node - splits] = true;
       tree.values.push_back(values[node - splits] * factor);
       if (!linear.empty()) tree.linear.push_back(linear[node - splits]);
       return {};

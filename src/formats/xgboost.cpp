@@ -189,6 +189,7 @@ Forest read_forest(const Json& learner, Numbers bias, size_t groups, Inputs inpu
 
 // The weights come feature by feature, and the intercepts last.
 Polynomial read_linear(const Json& json, Numbers bias, size_t groups, size_t features) {
+  check_limit(features * groups, kMaxModelParts, "weights");
   const Numbers& weights = list_of(json, "weights", (features + 1) * groups);
   // This booster starts every class from the first class's base_score.
   if (groups > 1) bias = Numbers(groups, bias[0]);

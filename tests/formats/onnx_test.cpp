@@ -78,6 +78,21 @@ TEST_F(Onnx, CarriesASplitBackThroughATurn) {
   EXPECT_EQ(classes(model, {-3, -2.5, 0, 2.5, 3}), "01110");
 }
 
+TEST_F(Onnx, ReadsASetAndLabelsAsOpset5WritesThem) {
+  graph.operation(
+      "scores", "TreeEnsemble", {"X"},
+      {attribute("n_targets", 2), attribute("tree_roots", Integers{0}),
+       attribute("nodes_modes", Integers{6}), attribute("nodes_featureids", Integers{0}),
+       attribute("nodes_splits", Reals{0}), attribute("membership_values", Reals{17, 6, NAN}),
+       attribute("nodes_truenodeids", Integers{1}), attribute("nodes_trueleafs", Integers{1}),
+       attribute("nodes_falsenodeids", Integers{0}), attribute("nodes_falseleafs", Integers{1}),
+       attribute("leaf_targetids", Integers{0, 1}), attribute("leaf_weights", Reals{1, 1})});
+  graph.operation("class", "ArgMax", {"scores"}, {attribute("axis", 1)});
+  graph.constant("labels", tensor(std::vector<std::string>{"n", "y"}));
+  graph.output(graph.operation("label", "GatherND", {"labels", "class"}), Type::kString, 0);
+  EXPECT_EQ(classes(parse_model(graph.file({})), {5, 6, 6.5, 17, NAN}), "nynyn");
+}
+
 TEST_F(Onnx, NamesFeaturesFromMetadata) {
   EXPECT_THAT(feature_names(highest("X", {{kNamesKey, "ip.proto, frame.len"}})),
               ElementsAre("ip.proto", "frame.len"));

@@ -140,6 +140,15 @@ Tensors gather(const Call& call) {
   return {result};
 }
 
+Tensors gather_from_list(const Call& call) {
+  const Shape& places = call.input(1).shape;
+  call.require(call.input(0).shape.size() == 1 && !places.empty() && places.back() == 1,
+               "is supported only on a list");
+  Tensor result = pick(call, call.input(0), 0, call.input(1).values);
+  result.shape.assign(places.begin(), places.end() - 1);
+  return {result};
+}
+
 Tensors array_feature_extractor(const Call& call) {
   const Tensor& input = call.input(0);
   Tensor result = pick(call, input, call.wrap(-1, input.shape.size()), call.input(1).values);
@@ -206,6 +215,7 @@ constexpr auto kOperators = std::to_array<Operator>({
     {"Expand", expand_to},
     {"Flatten", flatten},
     {"Gather", gather},
+    {"GatherND", gather_from_list},
     {"Identity", identity},
     {"Reshape", reshape},
     {"Shape", shape_of},

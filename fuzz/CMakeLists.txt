@@ -1,0 +1,11 @@
+option(OFFRAMP_FUZZ "Build the fuzzer, which needs Clang and the flags in fuzz/run" OFF)
+
+add_library(fuzz_targets STATIC targets.cpp)
+target_include_directories(fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_definitions(fuzz_targets PRIVATE INPUTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}/inputs")
+target_link_libraries(fuzz_targets PUBLIC offramp_dataset offramp_formats offramp_target_p4)
+
+if(OFFRAMP_FUZZ)
+  add_executable(fuzzer main.cpp)
+  target_link_libraries(fuzzer PRIVATE fuzz_targets -fsanitize=fuzzer)
+endif()
