@@ -2,9 +2,11 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <fstream>
+#include <memory>
 #include <stdexcept>
 
 #include "dataset/csv.h"
@@ -61,8 +63,9 @@ void capture(std::string_view bytes) {
   for (auto packets = reader.next(1); !packets.empty(); packets = reader.next(1)) {
     // In a buffer of its own, a read past the packet's end is noticed.
     Packet packet = packets[0];
-    const std::vector<uint8_t> copy(packet.bytes.begin(), packet.bytes.end());
-    packet.bytes = copy;
+    const auto copy = std::make_unique<uint8_t[]>(packet.bytes.size());
+    std::ranges::copy(packet.bytes, copy.get());
+    packet.bytes = {copy.get(), packet.bytes.size()};
     batch.set_rows(0);
     parser.append({&packet, 1}, batch);
     for (size_t i = 0; i < fields.size(); ++i) {
