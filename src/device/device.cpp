@@ -52,9 +52,10 @@ Match match_of(const std::string& name) {
 }
 
 Device parse_profile(const Json& profile, const Path& file) {
-  check_keys(profile, {"title", "target", "source", "stages", "per_stage", "tcam_block",
-                       "sram_block", "entries_per_table", "metadata_bits", "operand_group",
-                       "match_kinds", "range_key_bits", "compares_fields", "hitless"});
+  check_keys(profile,
+             {"title", "target", "source", "stages", "per_stage", "tcam_block", "sram_block",
+              "entries_per_table", "metadata_bits", "containers", "operand_group", "match_kinds",
+              "range_key_bits", "compares_fields", "hitless"});
   Device device{
       .name = file.stem(),
       .file = file,
@@ -66,6 +67,7 @@ Device parse_profile(const Json& profile, const Path& file) {
       .sram_block = block_of(profile, "sram_block"),
       .entries_per_table = limit_of(profile, "entries_per_table"),
       .metadata_bits = limit_of(profile, "metadata_bits"),
+      .containers = limit_of(profile, "containers"),
       .operand_group = limit_of(profile, "operand_group"),
       .match_kinds = {},
       .range_key_bits = limit_of(profile, "range_key_bits"),
@@ -118,7 +120,7 @@ Device after_reserving(Device device, double share) {
     throw Error("--reserve takes a share from 0 up to 1, as 0.25 or 25%; {} is none", share);
   }
   for (size_t* amount : {&device.per_stage[kTcamBlocks], &device.per_stage[kSramBlocks],
-                         &device.per_stage[kTables], &device.metadata_bits}) {
+                         &device.per_stage[kTables], &device.metadata_bits, &device.containers}) {
     if (*amount != kUnlimited)
       *amount = static_cast<size_t>(static_cast<double>(*amount) * (1 - share));
   }

@@ -67,6 +67,7 @@ struct Device {
   std::optional<MemoryBlock> sram_block;
   size_t entries_per_table = kUnlimited;
   size_t metadata_bits = kUnlimited;
+  size_t containers = kUnlimited;     // That those bits come in. Each variable takes one at least.
   size_t operand_group = kUnlimited;  // 32-bit words that can be operands of one another.
 
   std::vector<Match> match_kinds = {Match::kExact, Match::kLpm, Match::kTernary, Match::kRange};

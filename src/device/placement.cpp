@@ -17,6 +17,7 @@ namespace {
 constexpr size_t kTcamColumns = 2;
 // What the parser's headers and the chip's own metadata take.
 constexpr size_t kParserBits = 1024;
+constexpr size_t kParserContainers = 64;
 // More pairwise votes than this do not fit one table of signs.
 constexpr size_t kMostSigns = 10;
 
@@ -108,6 +109,7 @@ class Placer {
     for (const Variable& variable : pipeline_.variables)
       placement_.metadata_bits += (variable.bits + 7) / 8 * 8;
     require("metadata bits", placement_.metadata_bits + kParserBits, device_.metadata_bits);
+    require("containers", pipeline_.variables.size() + kParserContainers, device_.containers);
   }
 
   // All scores meet in the comparison, so they, their lanes and its temporaries share one group.

@@ -13,7 +13,7 @@ std::vector<P4Action> actions_of(const Pipeline& pipeline, Architecture architec
   if (classifies_at_egress(pipeline, architecture)) {
     return {{"pass"},
             {"drop", {}, "eg_dprsr_md.drop_ctl = 1;\n"},
-            {"mark", {{"dscp", 6}}, "meta.dscp = dscp;\n"}};
+            {"mark", {{"dscp", 6}}, "meta.dscp = dscp;\nmeta.marked = true;\n"}};
   }
   switch (architecture) {
     case Architecture::kV1model:

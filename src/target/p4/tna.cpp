@@ -15,7 +15,7 @@ constexpr std::string_view kProgram = R"(#include <{architecture}.p4>
 {types}
 struct empty_t {{ }}
 
-{classify}
+{containers}{classify}
 parser ParseAtIngress(packet_in packet, out {in_headers} hdr, out {in_meta} meta,
                       out ingress_intrinsic_metadata_t ig_intr_md) {{
 {ingress_states}}}
@@ -132,6 +132,20 @@ std::string clear(const ProgramParts& parts) {
   return parts.classifier.clear + "meta.too_long = 0;\n";
 }
 
+// Two tables that write one container cannot share a stage.
+std::string own_containers(const Pipeline& pipeline, std::string_view gress) {
+  std::string text;
+  for (const Table* table : tables_of(pipeline)) {
+    for (const Key& key : table->tree ? table->keys : std::span<const Key>()) {
+      text += fmt::format("@pa_solitary(\"{}\", \"{}\")\n", gress, expression(pipeline, key.slice));
+    }
+  }
+  return text.empty() ? text
+                      : "// Each code has a container to itself, so that the features' tables can "
+                        "share a stage.\n" +
+                            text;
+}
+
 Gress classifying(const ProgramParts& parts, std::string_view intrinsics) {
   return {"headers_t",
           "metadata_t",
@@ -177,9 +191,7 @@ Gress classifying_egress(const ProgramParts& parts) {
       "// The chip counts the frame check, and the model does not.\n" +
       write_device_fields(parts.fields, {.frame_length = "(eg_intr_md.pkt_length - 4)"}) +
       "classifier.apply(meta);\n" +
-      fmt::format(kMark, indent(write_dscp_rewrite("meta.dscp", false) +
-                                    block("if (hdr.ipv4.isValid())", "meta.marked = true;\n"),
-                                3));
+      fmt::format(kMark, indent(write_dscp_rewrite("meta.dscp", false), 3));
   egress.deparser.declarations = "Checksum() ipv4_checksum;\n\n";
   egress.deparser.statements.insert(
       0,
@@ -202,6 +214,7 @@ std::string write_tna(const ProgramParts& parts) {
       fmt::arg("architecture", parts.architecture == Architecture::kTofino ? "tna" : "t2na"),
       fmt::arg("types", parts.types(at_egress ? "bit<1> too_long;\nbit<6> dscp;\nbool marked;\n"
                                               : "bit<1> too_long;\n")),
+      fmt::arg("containers", own_containers(parts.pipeline, at_egress ? "egress" : "ingress")),
       fmt::arg("classify", parts.classify_control()), fmt::arg("in_headers", in.headers),
       fmt::arg("in_meta", in.meta), fmt::arg("ingress_states", indent(in.states)),
       fmt::arg("ingress", in.control.declare(fmt::format(kIngress, in.headers, in.meta))),
