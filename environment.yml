@@ -24,13 +24,6 @@ dependencies:
   - zlib
   - zstd-static
 
-  # scan, rewrite and corpus
-  - cereal
-  - clangdev=22
-  - llvmdev=22
-  - openssl
-  - xxhash
-
   # deploy --p4runtime
   - libgrpc
   - libprotobuf

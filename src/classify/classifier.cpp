@@ -28,6 +28,7 @@ Classifier load_bundle(const Path& folder, const LoadOptions& options) {
   }
   Pipeline pipeline = read_bundle(folder).pipeline;
   std::vector<Feature> features;
+  features.reserve(pipeline.inputs.size());
   for (const std::string& name : pipeline.inputs) features.push_back({name});
 
   // Only the model knows the categories of a text feature.

@@ -16,8 +16,8 @@ TEST_F(Library, ClassifiesFrames) {
   EXPECT_EQ(predictor.labels()[predictor.classify({.bytes = frames[0]})], "dns");
   EXPECT_EQ(Predictor(predictor).classify({.bytes = frames[1], .length = 1400}), 2);
 
-  std::vector<Frame> burst;
-  for (size_t i = 0; i < 1001; ++i) burst.push_back({frames[i % 3]});
+  std::vector<Frame> burst(1001);
+  for (size_t i = 0; i < burst.size(); ++i) burst[i].bytes = frames[i % 3];
   std::vector<uint32_t> classes(burst.size());
   predictor.classify(burst, classes);
   for (size_t i = 0; i < classes.size(); ++i) ASSERT_EQ(classes[i], i % 3) << i;
@@ -27,8 +27,8 @@ template <typename Value>
 void expect_rows_as_one_by_one(const Predictor& predictor, Value odd) {
   constexpr size_t kRows = 1203;
   const size_t width = predictor.features().size();
-  std::vector<Value> values;
-  for (size_t i = 0; i < kRows * width; ++i) values.push_back(i * i % 151);
+  std::vector<Value> values(kRows * width);
+  for (size_t i = 0; i < values.size(); ++i) values[i] = i * i % 151;
   std::fill_n(&values[700 * width], width, odd);
 
   std::vector<uint32_t> classes(kRows);

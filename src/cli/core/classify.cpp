@@ -146,6 +146,7 @@ Status run(Options options) {
   const Hybrid hybrid = load_models(options);
   const Inputs inputs = list_inputs(options.inputs);
   std::vector<Path> files;
+  files.reserve(inputs.files.size());
   for (const Input& input : inputs.files) files.push_back(input.path);
 
   std::optional<Tradeoff> tradeoff = score(options, hybrid, inputs);

@@ -83,7 +83,7 @@ std::string reason_text(const Model& model, const Explanation& why) {
 std::string reason_for(const Classifier& classifier, std::span<const double> row,
                        const std::string& answer) {
   const Model& model = classifier.model();
-  const std::string reason = reason_text(model, explain(model, row));
+  std::string reason = reason_text(model, explain(model, row));
   const bool unsure = classifier.unsure() && answer == classifier.labels()[*classifier.unsure()];
   if (!classifier.runs_tables() || unsure) return reason;
   const std::string& expected = model.labels[classifier.engine().classify(row)];
