@@ -1,7 +1,6 @@
 #include "dataset/column_choice.h"
 
 #include <algorithm>
-#include <charconv>
 #include <ranges>
 
 #include "dataset/label_list.h"
@@ -13,14 +12,13 @@ namespace offramp {
 namespace {
 
 std::optional<size_t> parse_place(const CsvReader& table, std::string_view text) {
-  size_t place = 0;
-  const char* const end = text.data() + text.size();
-  if (text.empty() || std::from_chars(text.data(), end, place).ptr != end) return std::nullopt;
-  if (place < 1 || place > table.columns().size()) {
+  const std::optional<uint64_t> place = parse_digits(text, 10);
+  if (!place) return std::nullopt;
+  if (*place < 1 || *place > table.columns().size()) {
     throw Error("{}: has no column {}; they count from 1 to {}", table.name(), text,
                 table.columns().size());
   }
-  return place - 1;
+  return *place - 1;
 }
 
 // By name, or by its place counted from 1.

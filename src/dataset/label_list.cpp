@@ -1,9 +1,9 @@
 #include "dataset/label_list.h"
 
 #include <algorithm>
-#include <charconv>
 #include <vector>
 
+#include "dataset/number.h"
 #include "dataset/records.h"
 #include "dataset/text.h"
 #include "support/error.h"
@@ -160,10 +160,9 @@ std::optional<MacAddress> parse_mac(std::string_view text) {
     text.remove_prefix(std::min(group.size() + 1, text.size()));
     // Only single bytes are written without their leading zero.
     if (group.size() != digits && (digits != 2 || group.size() != 1)) return std::nullopt;
-    uint64_t value = 0;
-    const char* const end = group.data() + group.size();
-    if (std::from_chars(group.data(), end, value, 16).ptr != end) return std::nullopt;
-    address = address << (4 * digits) | value;
+    const std::optional<uint64_t> value = parse_digits(group, 16);
+    if (!value) return std::nullopt;
+    address = address << (4 * digits) | *value;
   }
   return address;
 }

@@ -86,9 +86,9 @@ struct Plan {
 Plan make_plan(const CsvReader& table, const Selection& selection, const Dataset* training) {
   Plan plan;
   std::optional<size_t> label;
-  if (training != nullptr && table.find(training->label_column)) {
+  if (training != nullptr && !training->label_column.empty())
     label = table.find(training->label_column);
-  } else if (!selection.unlabelled || !selection.label.empty()) {
+  if (!label && (!selection.unlabelled || !selection.label.empty())) {
     label = choose_label_column(table, selection);
   }
   if (!selection.unlabelled) plan.label_column = table.columns()[*label].name;

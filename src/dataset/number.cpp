@@ -2,11 +2,12 @@
 
 #include <arpa/inet.h>
 #include <fast_float/fast_float.h>
-#include <strings.h>
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <cmath>
+#include <memory>
 #include <string>
 
 #include "dataset/text.h"
@@ -17,25 +18,22 @@ namespace {
 constexpr std::string_view kDigits = "0123456789";
 
 bool is_word(std::string_view cell, std::string_view word) {
-  return cell.size() == word.size() && strncasecmp(cell.data(), word.data(), word.size()) == 0;
+  return std::ranges::equal(cell, word, {}, [](unsigned char c) { return std::tolower(c); });
 }
 
 std::optional<double> parse_decimal(std::string_view cell, char point) {
   double value = 0;
-  const char* const end = cell.data() + cell.size();
+  const char* const end = std::to_address(cell.end());
   const auto [stop, error] = fast_float::from_chars_advanced(
-      cell.data(), end, value, fast_float::parse_options(fast_float::chars_format::general, point));
+      std::to_address(cell.begin()), end, value,
+      fast_float::parse_options(fast_float::chars_format::general, point));
   if (stop != end || error == std::errc::invalid_argument) return std::nullopt;
   return value;
 }
 
 std::optional<double> parse_hex(std::string_view cell) {
   if (!cell.starts_with("0x") && !cell.starts_with("0X")) return std::nullopt;
-  uint64_t value = 0;
-  const char* const end = cell.data() + cell.size();
-  const auto [stop, error] = std::from_chars(cell.data() + 2, end, value, 16);
-  if (stop != end || error != std::errc()) return std::nullopt;
-  return static_cast<double>(value);
+  return parse_digits(cell.substr(2), 16);
 }
 
 // "-1,234,567.8", where `gap` is the comma.
@@ -74,6 +72,14 @@ std::optional<double> parse_address(std::string_view cell) {
 }
 
 }  // namespace
+
+std::optional<uint64_t> parse_digits(std::string_view text, int base) {
+  uint64_t value = 0;
+  const char* const end = std::to_address(text.end());
+  const auto [stop, error] = std::from_chars(std::to_address(text.begin()), end, value, base);
+  if (stop != end || error != std::errc()) return std::nullopt;
+  return value;
+}
 
 bool is_missing(std::string_view cell) {
   constexpr std::string_view kWords[] = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-"};

@@ -28,6 +28,9 @@ bool is_numeric(std::string_view cell);
 
 bool is_missing(std::string_view cell);
 
+// Nothing unless the text is digits alone.
+std::optional<uint64_t> parse_digits(std::string_view text, int base);
+
 // The value of one to eight digits, found without a loop. It reads eight bytes whatever the length.
 inline std::optional<uint32_t> parse_short_integer(std::string_view cell) {
   if (cell.size() - 1 >= 8) return std::nullopt;

@@ -111,6 +111,8 @@ Outcome climb(const Ground& ground, Recipe recipe, const Device& device, double 
   const size_t most = std::ranges::max_element(trees, {}, &GrownTree::leaves)->leaves();
   for (size_t leaves = 2;; leaves += std::bit_floor(leaves) / 2) {
     recipe.size.leaves = leaves;
+    // So small a model cannot reach the limit, and is tried without it.
+    if (recipe.thresholds >= leaves * trees.size() && leaves < most) continue;
     if (!fits_or_loses(to_model(ground.data, trees, recipe.size)) || leaves >= most) return outcome;
   }
 }

@@ -18,8 +18,9 @@ Footprint footprint_of(const Model& model, const Device& device) {
       footprint.shortfall = fmt::format("{} {}, of {}", needed, resource, available);
     }
     return footprint;
-  } catch (const Refusal& refusal) {
-    return {.shortfall = refusal.what()};
+  } catch (const Error& error) {
+    // It has no exact tables, or far too many entries.
+    return {.shortfall = error.what()};
   }
 }
 
