@@ -121,6 +121,7 @@ KernelProgram load_release(const Release& release, const KernelProgram& previous
                            std::optional<size_t> flows) {
   keep_libbpf_quiet();
   std::vector<ClassAction> actions;
+  actions.reserve(release.policy.size());
   for (const std::string& label : release.record.labels) {
     actions.push_back(action_of(release.policy[actions.size()], label));
   }

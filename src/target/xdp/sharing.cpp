@@ -59,9 +59,7 @@ RowGroup crossed(const RowGroup& a, const RowGroup& b) {
 
 void share_rows(Candidates& candidates, const Roles& roles, size_t goal) {
   std::vector<RowGroup>& groups = candidates.groups;
-  const auto largest_first = [&] {
-    std::ranges::stable_sort(groups, std::greater(), &RowGroup::rows);
-  };
+  const auto largest_first = [&] { std::ranges::sort(groups, std::greater(), &RowGroup::rows); };
   for (RowGroup& group : groups) {
     if (group.rows == 1) group.terms.clear();
   }

@@ -28,6 +28,7 @@ class Painter {
 
   std::vector<Run> runs() const {
     std::vector<Run> runs;
+    runs.reserve(starts_.size());
     for (const auto& [start, entry] : starts_) runs.push_back({start, entry});
     return runs;
   }
