@@ -29,7 +29,7 @@ using Vector = hn::Vec<decltype(kFloat)>;
 HWY_INLINE void weigh(const float* row, size_t features, const float* tile,
                       Vector (&sums)[kVectors]) {
 #pragma GCC unroll 4
-  for (size_t v = 0; v < kVectors; ++v) sums[v] = hn::Set(kFloat, row[0]);
+  for (Vector& sum : sums) sum = hn::Set(kFloat, row[0]);
   for (size_t i = 0; i < features; ++i, tile += kRows) {
     const Vector weight = hn::Set(kFloat, row[1 + i]);
 #pragma GCC unroll 4
