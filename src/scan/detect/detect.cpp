@@ -50,6 +50,7 @@ class Detection {
         if (!conclusions_[id].holds() && !settled_.contains(id)) weigh(as_part(id));
       }
     }
+    join_weak_cores();
     return std::move(conclusions_);
   }
 
@@ -65,6 +66,31 @@ class Detection {
     return found != in_file_.end() && found->second.size() > found->second.count(id);
   }
 
+  // What was found only thanks to its neighbours, such as a digest's init, is a part of theirs.
+  void join_weak_cores() {
+    std::map<FunctionId, FunctionId> joined;
+    for (const auto& [place, members] : in_file_) {
+      const std::string& algorithm = std::get<2>(place);
+      const auto is_core = [&](FunctionId id) {
+        return conclusions_[id].holds() && conclusions_[id].algorithm == algorithm &&
+               conclusions_[id].role == Role::kCore;
+      };
+      const auto strength = [&](FunctionId id) {
+        return is_core(id) ? weight_of(graph_[id].clues, algorithm) : -1;
+      };
+      const FunctionId strongest = std::ranges::max(members, {}, strength);
+      for (const FunctionId id : members) {
+        const bool is_weak = strength(id) < kEnough && !settled_.contains(id);
+        if (is_core(id) && is_weak && strength(strongest) >= kEnough) joined[id] = strongest;
+      }
+    }
+    for (const auto& [id, core] : joined) conclusions_[id].role = Role::kPart;
+    for (Conclusion& conclusion : conclusions_) {
+      if (conclusion.holds() && joined.contains(conclusion.core))
+        conclusion.core = joined[conclusion.core];
+    }
+  }
+
   void conclude(FunctionId id) {
     if (const auto known = settled_.find(id); known != settled_.end()) {
       conclusions_[id] = known->second;
@@ -76,8 +102,15 @@ class Detection {
         std::ranges::any_of(node.callees, [&](FunctionId callee) {
           return weight_of(graph_[callee].clues, kNone) > 0 && !conclusions_[callee].holds();
         });
-    if (!conclusions_[id].holds()) weigh(as_core(id));
-    if (!conclusions_[id].holds()) weigh(as_wrapper(id));
+    if (conclusions_[id].holds()) return;
+    const std::optional<Case> core = as_core(id);
+    const std::optional<Case> wrapper = as_wrapper(id);
+    // A caller resembles its callee, so resemblance must not make it a core.
+    const bool borrows = core && wrapper &&
+                         core->proposal.algorithm == wrapper->proposal.algorithm &&
+                         weight_of(node.clues, core->proposal.algorithm) < kEnough;
+    if (!borrows) weigh(core);
+    if (!conclusions_[id].holds()) weigh(wrapper);
   }
 
   void weigh(std::optional<Case> at_hand) {
@@ -116,8 +149,14 @@ class Detection {
         opinion.algorithm == algorithm && say_of(opinion) > 0) {
       add(say_of(opinion), fmt::format("its IR is like that of other {} code", algorithm));
     }
-    if (result.support > 0 && has_neighbour(id, algorithm)) {
-      result.support += kSameFile;
+    const bool has_a_sign = weight_of(own, algorithm) > 0 ||
+                            (result.support > 0 && family_of(algorithm) == Family::kText);
+    if (has_a_sign && has_neighbour(id, algorithm)) {
+      // Small look-alikes, such as a field's product, often lie beside a CRC or a compressor.
+      const bool is_risky =
+          family_of(algorithm) == Family::kValue || family_of(algorithm) == Family::kText;
+      result.support +=
+          is_risky && opinions_[id].algorithm != algorithm ? kSameFile / 2 : kSameFile;
       if (result.support < kFair) add(0, fmt::format("stands beside other {} code", algorithm));
     }
     return result;
@@ -155,6 +194,17 @@ class Detection {
     }
     if (!wrapped || weight_of(graph_[id].clues, kNone) > 0) return std::nullopt;
     const Conclusion& below = conclusions_[*wrapped];
+    // Outside its own file, what calls a matcher or a compressor amid other work is its user.
+    const bool is_elsewhere = graph_[*wrapped].facts->file != graph_[id].facts->file;
+    const auto is_other_work = [&](FunctionId callee) {
+      return !conclusions_[callee].holds() && graph_[callee].reach > 80;
+    };
+    if (family_of(below.algorithm) == Family::kText && is_elsewhere &&
+        weight_of(graph_[id].clues, below.algorithm) == 0 && opinions_[id].probability < 0.5 &&
+        (graph_[id].measure(kBranches) > 2 ||
+         std::ranges::any_of(graph_[id].callees, is_other_work))) {
+      return std::nullopt;
+    }
     Case result = case_for(id, below.algorithm);
     result.proposal = {below.algorithm,
                        Role::kWrapper,
@@ -164,7 +214,7 @@ class Detection {
                        {fmt::format("hands its work to {}", graph_[*wrapped].facts->name)}};
     // An HMAC's update and final steps only call the digest, which lies in another file.
     if (family_of(below.algorithm) == Family::kDigest && has_neighbour(id, "hmac") &&
-        graph_[*wrapped].facts->file != graph_[id].facts->file) {
+        is_elsewhere) {
       result.proposal.algorithm = "hmac";
       result.proposal.core = *in_file_.at(place_of(id, "hmac")).begin();
     }

@@ -27,7 +27,10 @@ CallProfile profile_calls(const CallGraph& graph, std::span<const Conclusion> co
                           const Case& at_hand) {
   const FunctionNode& node = graph[at_hand.function];
   const auto is_algorithm = [&](FunctionId id) {
-    return conclusions[id].holds() && conclusions[id].algorithm == at_hand.proposal.algorithm;
+    const std::string& below = conclusions[id].algorithm;
+    const std::string& proposed = at_hand.proposal.algorithm;
+    return conclusions[id].holds() &&
+           (below == proposed || (proposed == "hmac" && family_of(below) == Family::kDigest));
   };
   CallProfile profile;
   for (const Site& site : node.sites) {
@@ -50,6 +53,23 @@ CallProfile profile_calls(const CallGraph& graph, std::span<const Conclusion> co
   return profile;
 }
 
+// Whether the algorithm is used as one function that returns its result, and not as a library.
+bool gives_an_answer(const std::string& algorithm, const FunctionNode& core) {
+  const Family family = family_of(algorithm);
+  return family == Family::kValue || family == Family::kLookup ||
+         (family == Family::kText && core.reach < 400) || (algorithm == "rsa" && core.reach < 100);
+}
+
+// The C library's input and output, which no algorithm needs.
+bool does_input_or_output(const FunctionNode& node) {
+  static const std::set<std::string_view> names = {
+      "printf", "fprintf", "puts",  "fputs", "putchar", "fgets", "fopen",    "fread",
+      "fwrite", "read",    "write", "send",  "sendto",  "recv",  "recvfrom", "syslog"};
+  return std::ranges::any_of(node.facts->calls, [](const Call& call) {
+    return !call.has(Call::kPlumbing) && names.contains(call.callee);
+  });
+}
+
 void append(std::vector<double>& row, auto... values) { (row.push_back(values), ...); }
 
 }  // namespace
@@ -65,22 +85,30 @@ std::vector<double> judge_row(const CallGraph& graph, std::span<const Conclusion
   };
   const auto scaled = [&](Measure which) { return std::log1p(node.measure(which)); };
   const Family family = family_of(at_hand.proposal.algorithm);
-  const bool large = family == Family::kPublicKey || family == Family::kText;
+  const bool answers = gives_an_answer(at_hand.proposal.algorithm, graph[at_hand.proposal.core]);
+  const bool large = !answers && (family == Family::kPublicKey || family == Family::kText);
   const double other_work = std::log1p(calls.other_callees + node.foreign_calls);
 
   // The evidence.
   std::vector<double> row;
   const float own_weight = weight_of(node.clues, at_hand.proposal.algorithm);
   append(row, std::min(at_hand.support, 1.5F), std::min(own_weight, kStrong), at_hand.probability);
-  append(row, family == Family::kLookup, family == Family::kPublicKey, family == Family::kText);
+  append(row, family == Family::kLookup, large && family == Family::kPublicKey,
+         large && family == Family::kText);
 
   // What else the function does. Public-key and text algorithms are made of many functions anyway.
-  const float bit_work = node.measure(kXors) + node.measure(kShifts) + node.measure(kMasks);
+  // Bit operations mark a mode or a step; in a core, the clues have counted them already.
+  const float bit_work = at_hand.proposal.role == Role::kCore
+                             ? 0
+                             : node.measure(kXors) + node.measure(kShifts) + node.measure(kMasks);
   append(row, scaled(kInstructions), bit_work / (1 + node.measure(kInstructions)),
          node.measure(kLoops) > 0);
-  append(row, large ? 0 : other_work, large ? other_work : 0, calls.other_algorithms.size());
+  append(row, large ? 0 : other_work, large ? other_work : 0,
+         large ? 0 : calls.other_algorithms.size());
   append(row, any_call(Call::kGivenText), any_call(Call::kComparesMemory),
          node.measure(kParameters) == 0);
+
+  append(row, does_input_or_output(node), large ? 0 : scaled(kFieldStores));
 
   // How it uses the algorithm.
   const Call& use = calls.to_algorithm;
@@ -91,14 +119,14 @@ std::vector<double> judge_row(const CallGraph& graph, std::span<const Conclusion
          std::min(at_hand.proposal.distance, 4));
 
   // Where the answer is a return value, a wrapper hands it back, and a mere caller acts on it.
-  const double answers = family == Family::kValue || family == Family::kLookup;
+
   const bool returned = use.has(Call::kReturned);
   append(row, answers, answers * scaled(kInstructions), answers * scaled(kFieldStores),
          answers * other_work);
-  append(row, answers * returned, answers * use.has(Call::kStoredInField),
-         answers * use.has(Call::kPassedOn));
-  append(row, answers * (use.has(Call::kCompared) || (use.has(Call::kTested) && !returned)),
-         answers * use.has(Call::kIndexes));
+  append(row, answers && returned, answers && use.has(Call::kStoredInField),
+         answers && use.has(Call::kPassedOn));
+  append(row, answers && (use.has(Call::kCompared) || (use.has(Call::kTested) && !returned)),
+         answers && use.has(Call::kIndexes));
   return row;
 }
 

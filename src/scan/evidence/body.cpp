@@ -42,7 +42,7 @@ void measure_access(const Value* address, const Value* datum, bool is_store, Mea
   if (bits_of(datum) == 8) ++measures[is_store ? kByteStores : kByteLoads];
   if (is_indexed(address)) {
     ++measures[is_store ? kIndexedStores : kIndexedLoads];
-  } else {
+  } else if (!isa<llvm::AllocaInst>(getUnderlyingObject(address))) {
     ++measures[is_store ? kFieldStores : kFieldLoads];
   }
 }

@@ -34,7 +34,8 @@ bool is_plumbing(const llvm::Function& callee) {
                                         "__errno_location",
                                         "__ctype_tolower_loc",
                                         "__ctype_b_loc"};
-  return callee.doesNotReturn() || is_system_function(callee) ||
+  const bool is_inline_or_cpp = !callee.isDeclaration() || callee.getName().starts_with("_Z");
+  return callee.doesNotReturn() || (is_inline_or_cpp && is_system_function(callee)) ||
          (callee.isDeclaration() &&
           (llvm::is_contained(kNames, callee.getName()) || callee.getName().starts_with("__cxa_") ||
            callee.getName().starts_with("_Zn") || callee.getName().starts_with("_Zd")));
@@ -90,10 +91,18 @@ bool is_same_argument(const Value* one, const Value* other) {
          (!isa<llvm::AllocaInst, llvm::CallBase>(one) && first->isIdenticalTo(second));
 }
 
+// frame + 14: a caller that knows a packet's layout does not hand its argument on.
+bool skips_a_header(const Value* argument) {
+  const auto* step = dyn_cast<llvm::GetElementPtrInst>(argument);
+  return step != nullptr && step->getSourceElementType()->isIntegerTy(8) &&
+         step->hasAllConstantIndices();
+}
+
 Call describe_call(const llvm::CallBase& site, bool in_loop) {
   Call call{.traits = uses_of_result(site), .arguments = uint8_t(site.arg_size())};
   if (in_loop) call.traits |= Call::kInLoop;
   if (is_dead_end(site)) call.traits |= Call::kPlumbing;
+  bool skips_header = false;
   for (unsigned i = 0; i < site.arg_size(); ++i) {
     const Value* argument = site.getArgOperand(i);
     call.pointers += argument->getType()->isPointerTy();
@@ -102,6 +111,7 @@ Call describe_call(const llvm::CallBase& site, bool in_loop) {
       if (!is_same_argument(argument, site.getArgOperand(earlier))) continue;
       call.traits |= earlier == 0 ? Call::kRepeatsArgument : Call::kRepeatsInput;
     }
+    skips_header |= skips_a_header(argument);
     comes_from(argument, [&](const Value* source) {
       if (const auto* parameter = dyn_cast<llvm::Argument>(source)) {
         call.forwarded |= 1 << std::min(parameter->getArgNo(), 15U);
@@ -109,6 +119,7 @@ Call describe_call(const llvm::CallBase& site, bool in_loop) {
       return false;
     });
   }
+  if (skips_header) call.forwarded = 0;
   return call;
 }
 

@@ -107,7 +107,11 @@ void find_checksum(const Body& body, Clues& clues) {
         body.any([](auto value) { return llvm::cast<Instruction>(value)->isIntDivRem(); });
     if (cycle.is_returned() && !averages && !body.writes_memory() &&
         (takes_words(cycle) || cycle.count(adds_own_carry) > 0)) {
-      clues.push_back({"checksum", kHint, "sums a buffer in words"});
+      // A sum of samples has no odd byte at its end, and does not join bytes into words.
+      const bool reads_bytes =
+          body.any([](auto value) { return isa<llvm::LoadInst>(value) && bits_of(value) == 8; });
+      clues.push_back({"checksum", reads_bytes && takes_words(cycle) ? kFair : kHint,
+                       "sums a buffer in words"});
     }
   }
   if (folds && !scrambles) {

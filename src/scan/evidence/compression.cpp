@@ -39,7 +39,8 @@ std::pair<const Value*, const Value*> copied_bytes(const Value* value) {
 // out[at] = out[at - distance], where the distance changes from one match to the next.
 bool copies_from_behind(const Body& body, const Value* value) {
   const auto [place, origin] = copied_bytes(value);
-  if (place == nullptr || body.depth_of(value) == 0 || !share_buffer(place, origin)) return false;
+  // Decoders that are written with gotos have cycles that are not loops to LLVM.
+  if (place == nullptr || body.loops.empty() || !share_buffer(place, origin)) return false;
   return comes_from(
       origin,
       [&](const Value* source) {
@@ -50,14 +51,14 @@ bool copies_from_behind(const Body& body, const Value* value) {
         return comes_from(
             distance,
             [&](const Value* part) {
-              return body.depth_of(part) > 0 &&
-                     (isa<llvm::LoadInst>(part)
-                          ? bits_of(part) - 8 <= 8
-                          : isa<llvm::CallInst>(part) && !isa<llvm::IntrinsicInst>(part));
+              if (isa<llvm::LoadInst>(part))
+                return moving_address(part) != nullptr && bits_of(part) <= 16;
+              return body.depth_of(part) > 0 && isa<llvm::CallInst>(part) &&
+                     !isa<llvm::IntrinsicInst>(part);
             },
             5);
       },
-      5);
+      7);
 }
 
 // The same within a ring: window[at & mask] = window[(from + n) & mask].

@@ -54,7 +54,8 @@ std::optional<uint64_t> polynomial_of(std::vector<uint64_t> basis, bool reflecte
     if (falls_off && polynomial == 0) polynomial = added;
     if (added != (falls_off ? polynomial : 0)) return std::nullopt;
   }
-  if (polynomial == 0 && std::popcount(basis.front()) >= 2 + (basis.front() < 16)) {
+  const bool is_whole = reflected || basis.front() % 2 == 1;  // A polynomial ends in + 1.
+  if (polynomial == 0 && is_whole && std::popcount(basis.front()) >= 2 + (basis.front() < 16)) {
     return basis.front();
   }
   return polynomial == 0 ? std::nullopt : std::optional(polynomial);

@@ -36,6 +36,15 @@ bool is_writable(const llvm::LoadInst& load) {
   return table == nullptr || !table->isConstant();
 }
 
+// node = node->child[bit_at(key, node->length)]
+bool is_steered_by_a_call(const Recurrence& walk) {
+  return walk.count([](const Value* step) {
+    const auto* child = dyn_cast<llvm::GetElementPtrInst>(step);
+    const Value* index = child ? bare(child->getOperand(child->getNumOperands() - 1)) : nullptr;
+    return index != nullptr && isa<llvm::CallInst>(index) && !isa<llvm::IntrinsicInst>(index);
+  }) > 0;
+}
+
 // DIR-24-8: entry = first[address >> 8]; if it says so, second[entry * 256 + (address & 0xff)].
 bool has_two_levels(const Body& body) {
   constexpr size_t kSmall = 120;
@@ -77,7 +86,8 @@ void find_trie(const Body& body, Clues& clues) {
       continue;
     const bool by_pointer =
         llvm::any_of(walk.lookups, [](auto load) { return load->getType()->isPointerTy(); });
-    if (is_steered_by(walk, is_bit_pick)) {
+    const bool by_call = by_pointer && is_steered_by_a_call(walk) && remembers_best(body, walk);
+    if (by_call || is_steered_by(walk, is_bit_pick)) {
       const bool best = remembers_best(body, walk);
       const float weight = best ? kStrong : by_pointer && !body.writes_memory() ? kFair : kHint;
       clues.push_back({"lpm", weight,

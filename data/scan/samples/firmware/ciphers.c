@@ -177,3 +177,83 @@ void start_link(struct link* link, const uint8_t* key) {
   link->errors = 0;
   aes_expand(link->keys, key);
 }
+
+int store_write(uint32_t place, const void* data, size_t size);
+int store_read(uint32_t place, void* data, size_t size);
+void report(const char* event, unsigned number);
+
+int save_secret(struct link* link, uint32_t place, uint8_t* secret, size_t size) {
+  aes_chained(link->keys, link->counter, secret, size);
+  return store_write(place, secret, size);
+}
+
+int load_secret(struct link* link, uint32_t place, uint8_t* secret, size_t size) {
+  if (store_read(place, secret, size) < 0) return -1;
+  aes_counted(link->keys, link->counter, secret, size);
+  return secret[0] == 'S';
+}
+
+int check_image(const uint8_t* image, size_t size) {
+  uint8_t digest[16];
+  if (size < 20 || image[0] != 0x7f) return -1;
+  md5_whole(image + 20, size - 20, digest);
+  return memcmp(digest, image + 4, 16) != 0;
+}
+
+int has_changed(const uint8_t* settings, size_t size, uint8_t* last) {
+  uint8_t digest[16];
+  md5_whole(settings, size, digest);
+  if (memcmp(digest, last, 16) == 0) return 0;
+  memcpy(last, digest, 16);
+  report("settings changed", size);
+  return 1;
+}
+
+size_t answer_challenge(const uint8_t* secret, const uint8_t* request, uint8_t* reply) {
+  reply[0] = 2;
+  reply[1] = request[1];
+  hmac_whole(secret, request + 2, 16, reply + 2);
+  return 18;
+}
+
+int is_signed(const uint8_t* secret, const uint8_t* message, size_t size, const uint8_t* claimed) {
+  uint8_t tag[16];
+  hmac_whole(secret, message, size, tag);
+  if (memcmp(tag, claimed, 16) == 0) return 1;
+  report("bad signature", size);
+  return 0;
+}
+
+int tunnel_packet(uint32_t* state, uint8_t* packet, size_t size, uint32_t* sent) {
+  if (size < 8) return -1;
+  packet[0] = 4;
+  packet[1] = *sent;
+  chacha_stream(state, packet + 8, size - 8);
+  ++*sent;
+  return radio_send(packet, size);
+}
+
+void drain_queue(uint32_t* state, uint8_t** packets, const size_t* sizes, int count) {
+  for (int i = 0; i < count; i++) {
+    chacha_stream(state, packets[i], sizes[i]);
+    if (radio_send(packets[i], sizes[i]) < 0) report("not sent", i);
+  }
+}
+
+int receive_record(const uint8_t* keys, uint8_t* record, size_t size) {
+  if (size < 21 || record[0] != 23) return -1;
+  aes_counted(keys, record + 5, record + 21, size - 21);
+  return record[3] << 8 | record[4];
+}
+
+void protect_then_tag(const uint8_t* keys, const uint8_t* secret, uint8_t* counter, uint8_t* data,
+                      size_t size) {
+  aes_counted(keys, counter, data, size);
+  hmac_whole(secret, data, size, data + size);
+}
+
+void count_duplicate(const uint8_t* packet, size_t size, uint32_t* counts) {
+  uint8_t digest[16];
+  md5_whole(packet, size, digest);
+  if (++counts[digest[0]] > 100) report("flood", digest[0]);
+}
