@@ -19,11 +19,9 @@ constexpr size_t kImmediateBytes = 4;
 
 size_t divide_up(size_t a, size_t b) { return (a + b - 1) / b; }
 
-// Containers come in 1, 2 and 4 bytes.
-size_t container_bytes(int bits) {
-  const size_t bytes = divide_up(bits, 8);
-  return bytes / 4 * 4 + (bytes % 4 == 3 ? 4 : bytes % 4);
-}
+// What a value takes of the action bus. Containers come in 1, 2 and 4 bytes, and the bus has so few
+// places for the smallest that they count double.
+size_t bus_bytes(int bits) { return 2 * divide_up(bits, 16); }
 
 size_t key_bytes(const Table& table) {
   size_t bytes = 0;
@@ -119,7 +117,7 @@ class Lister {
                     [&](VariableId id) { return std::ranges::count(uses.writes, id) > 0; });
     }
     for (const Effect& effect : table.effects) {
-      unit.per_stage[kActionBytes] += container_bytes(pipeline_.variables[effect.variable].bits);
+      unit.per_stage[kActionBytes] += bus_bytes(pipeline_.variables[effect.variable].bits);
     }
     if (table.keys.empty()) return;
     unit.per_stage[is_exact(table) ? kExactKeyBytes : kTernaryKeyBytes] =
