@@ -102,6 +102,10 @@ void plan_trees(Pipeline& pipeline, const Model& model, std::span<const Subtree>
   std::vector<Table> trees;
   const int shared_bits = shared_code_bits(subtrees, options);
   for (size_t i = 0; i < subtrees.size(); ++i) {
+    // Parts take their tree's tables in order, so one that needs no table must not have one.
+    const bool is_part =
+        std::ranges::equal_range(subtrees, subtrees[i].tree, {}, &Subtree::tree).size() > 1;
+    if (is_part && subtrees[i].rules.empty()) continue;
     const std::string name = name_of(subtrees, i);
     Table& table = trees.emplace_back(Table{
         .name = "tree_" + name,

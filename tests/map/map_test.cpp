@@ -167,6 +167,20 @@ TEST(Map, AStumpTakesOneEntryForItsFeatureAndOneForItsTree) {
   EXPECT_EQ(size_of(map_model(stump(7), {})).entries, 0);
 }
 
+TEST(Map, APartOfATreeThatAddsNothingTakesNoTable) {
+  // The first part's leaves are all of class 0; the second's test another field.
+  Model model = stump(0);
+  model.features = {{"ip.ttl"}, {"ip.proto"}};
+  const std::vector<Node> nodes = {{0, 1, 2}, {0}, {1, 3, 4}, {1}, {2, 5, 6}, {2}, {3}};
+  model.form =
+      Forest{{{0, {10}}, {1, {20}}, {1, {30}}}, {{nodes, 0, 2, {1, 0, 0, 1, 1, 0, 0, 1}}}, {0, 0}};
+  const Pipeline pipeline =
+      map_model(model, {.style = {.widest_code = 1, .code_per_feature = true}});
+  EXPECT_TRUE(verify(model, pipeline).proven);
+  for (const Table* table : tables_of(pipeline))
+    EXPECT_FALSE(table->entries.empty()) << table->name;
+}
+
 TEST(Map, AFarClusterDoesNotExcuseCoarseScoresForNearOnes) {
   // k-means with centres at 60, 70 and 60,000: each score is 2cx - c * c.
   const Polynomial clusters{{-3600, -4900, -3.6e9}, {{{0, 120}}, {{0, 140}}, {{0, 120'000}}}};
