@@ -19,7 +19,9 @@ Dataset spread_sample(const Dataset& data, const Weights& weights) {
   const double step = std::max(total(weights) / kShuffledRows, 1.0);
   double owed = 0;
   for (size_t row = 0; row < data.size(); ++row) {
-    for (owed += weights[row]; owed >= step; owed -= step) {
+    owed += weights[row];
+    while (owed >= step) {
+      owed -= step;
       std::ranges::copy(data.row(row), std::back_inserter(sample.values));
       sample.classes.push_back(data.classes[row]);
     }

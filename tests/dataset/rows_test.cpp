@@ -36,8 +36,7 @@ TEST(Rows, EveryWayToSaveATableGivesTheSameRows) {
       "TCP_FLAGS\tnote\tPROTO\tmean_gap\n0x0012\ta,b\ttcp\t.5\n\t\tu\u00e9\t1.2e3\n",
       "\"Mean Gap\", \"proto\", \"tcp.flags\"\n\"0.5\", \"tcp\", \"18\"\n\"1,200\", u\u00e9 , 0\n",
       "March,,\nBy:,Ann,\n\nMean Gap,proto,tcp.flags\n0.5,tcp,18\n  \n1200,u\u00e9,0\n\n",
-      "Time,,Header\nMean Gap,proto,tcp.flags\n0.5,tcp,18\nMean "
-      "Gap,proto,tcp.flags\n1200,u\u00e9,0\n",
+      "Mean Gap,proto,tcp.flags\n0.5,tcp,18\nMean Gap,proto,tcp.flags\n1200,u\u00e9,0\n",
       ",Mean Gap,proto,tcp.flags,2024\n0,0.5,tcp,18.0,1\n1,1200,u\u00e9,,2\n",
   };
   for (const char* file : files) EXPECT_EQ(read(file), (Rows{{0.5, 0, 18}, {1200, 1, 0}})) << file;

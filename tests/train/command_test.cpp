@@ -28,7 +28,7 @@ class Train : public testing::Test {
 
   // Three captures of each class, told apart by port.
   Path write_captures(const Words& classes) const {
-    for (uint16_t i = 0; i < 3 * classes.size(); ++i) {
+    for (size_t i = 0; i < 3 * classes.size(); ++i) {
       const auto port = static_cast<uint16_t>(1000 * (1 + i / 3) + i);
       scratch.write(Path("captures") / classes[i / 3] / fmt::format("{}.pcap", i),
                     capture_of({{port, 100}, {port, 200}, {port, 300}}));
