@@ -14,7 +14,7 @@ namespace offramp {
 namespace {
 
 // Sends each frame on with its fields in front. So that a test can say what they are, the clock
-// reads the source address, and a frame finds the queue as deep as it is long.
+// and the queue's depth both read as the frame's source address.
 constexpr std::string_view kProbe = R"(#include <v1model.p4>
 header report_h {{
 {report}}}
@@ -34,7 +34,7 @@ hdr.report.setValid();
 {ingress}}} }}
 control Leave(inout headers_t hdr, inout metadata_t meta,
                inout standard_metadata_t standard_metadata) {{ apply {{
-standard_metadata.deq_qdepth = (bit<19>)standard_metadata.packet_length;
+standard_metadata.deq_qdepth = (bit<19>)hdr.ethernet.src_addr;
 {egress}}} }}
 control Keep(inout headers_t hdr, inout metadata_t meta) {{ apply {{ }} }}
 control Deparse(packet_out packet, in headers_t hdr) {{ apply {{
@@ -168,7 +168,7 @@ TEST_F(Parser, RewritingDscpKeepsEcnAndTheChecksum) {
   EXPECT_EQ(rows.back()[1], 46 << 2 | 1);
 }
 
-// Frames of a few hundred flows in both directions, with the time in their source address.
+// Frames of many flows in both directions, with the time in their source address.
 std::vector<Frame> conversations() {
   std::mt19937 random(3);
   std::vector<Frame> frames;
@@ -222,9 +222,9 @@ TEST_F(Registers, AFlowThatCollidesStartsAfresh) {
 
 TEST_F(Registers, AFrameSeesTheQueueOfTheLastToLeave) {
   Probe probe(parse_fields("queue.depth"));
-  EXPECT_EQ(probe.see({{Frame(70, 0)}}).rows[0], Row{0});
-  EXPECT_EQ(probe.see({{Frame(80, 0)}}).rows[0], Row{70});
-  EXPECT_EQ(probe.see({{Frame(90, 0)}}).rows[0], Row{80});
+  EXPECT_EQ(probe.see({{ethernet(kTypeArp, 70)}}).rows[0], Row{0});
+  EXPECT_EQ(probe.see({{ethernet(kTypeArp, 80)}}).rows[0], Row{70});
+  EXPECT_EQ(probe.see({{ethernet(kTypeArp, 90)}}).rows[0], Row{80});
 }
 
 }  // namespace

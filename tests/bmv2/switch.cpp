@@ -24,7 +24,7 @@ using namespace std::chrono_literals;
 
 constexpr size_t kPcapHeader = 24;
 constexpr size_t kRecordHeader = 16;
-constexpr auto kPatience = 300s;
+constexpr auto kPatience = 60s;
 
 bool enter_own_network() {
   if (unshare(CLONE_NEWNET) != 0 && unshare(CLONE_NEWUSER | CLONE_NEWNET) != 0) return false;
@@ -101,13 +101,14 @@ void Switch::start(const Path& json) {
 
 void Switch::wait_until(const std::string& what, const std::function<bool()>& done) {
   const auto deadline = std::chrono::steady_clock::now() + kPatience;
-  while (!done()) {
+  while (true) {
+    std::this_thread::sleep_for(50ms);
+    if (done()) return;
     siginfo_t ended{};
     waitid(P_PID, process_, &ended, WEXITED | WNOHANG | WNOWAIT);
     if (ended.si_pid != 0 || std::chrono::steady_clock::now() > deadline) {
       throw Error("waited in vain for {}:\n{}", what, read_file(folder_ / "log"));
     }
-    std::this_thread::sleep_for(20ms);
   }
 }
 
@@ -155,12 +156,14 @@ Departures Switch::replay(std::span<const Frame> frames) {
   const std::string capture = capture_of(frames);
   std::string_view unsent = std::string_view(capture).substr(kPcapHeader);
   Departures departures(collected_.size());
-  size_t departed = 0;
-  wait_until("all frames to leave", [&] {
-    unsent = feed(entrance_, unsent);
-    departed += collect(departures);
-    return departed >= frames.size();
-  });
+  for (size_t departed = 0; departed < frames.size();) {
+    wait_until(fmt::format("the last {} frames to leave", frames.size() - departed), [&] {
+      unsent = feed(entrance_, unsent);
+      const size_t count = collect(departures);
+      departed += count;
+      return count > 0;
+    });
+  }
   return departures;
 }
 
