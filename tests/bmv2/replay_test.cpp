@@ -174,6 +174,8 @@ struct Case {
   Words flags;
 };
 
+std::ostream& operator<<(std::ostream& out, const Case& test) { return out << test.name; }
+
 class ReplaySample : public Replay, public testing::WithParamInterface<Case> {};
 
 TEST_P(ReplaySample, LeavesByTheModelsPorts) {
@@ -192,9 +194,9 @@ const Case kCases[] = {
     {"TreePerFeature", "dt_d11_devices", {"--mapping", "per-feature"}},
     {"SvmPerHyperplane", "svm", {"--mapping", "per-class"}},
     {"SvmPerFeature", "svc_linear_ovo", {"--mapping", "per-feature"}},
-    {"BayesPerClassAndFeature", "gaussian_nb", {"--mapping", "per-class-feature"}},
+    {"BayesPerClassAndFeature", "bayes", {"--mapping", "per-class-feature"}},
     {"BayesPerClass", "bayes", {"--mapping", "per-class"}},
-    {"KmeansPerClassAndFeature", "kmeans_5", {"--mapping", "per-class-feature"}},
+    {"KmeansPerClassAndFeature", "kmeans", {"--mapping", "per-class-feature"}},
     {"KmeansPerCluster", "kmeans", {"--mapping", "per-class"}},
     {"KmeansPerFeature", "kmeans_5", {"--mapping", "per-feature"}},
     {"BoostedTrees", "xgb_multi", {}},

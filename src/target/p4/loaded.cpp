@@ -130,6 +130,11 @@ Pipeline LoadedTables::pipeline() && {
     for (P4Entry& given : in_order(i, version)) {
       auto& patterns = given.entry.patterns;
       patterns.erase(patterns.begin(), patterns.begin() + versioned);
+      if (tables_[i].padding > 0) {
+        const Bits possible = ones(tables[i]->keys.back().slice.bits);
+        if (patterns.back().value > possible) continue;
+        patterns.back().extent &= possible;
+      }
       tables[i]->entries.push_back(std::move(given.entry));
     }
   }

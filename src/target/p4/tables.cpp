@@ -52,6 +52,15 @@ P4Table declare(const Pipeline& pipeline, const Table& table, Architecture archi
     }
     declared.key_names.push_back(name);
   }
+  const bool bmv2 = architecture == Architecture::kV1model || architecture == Architecture::kPsa;
+  if (bmv2 && !keys.empty() && keys.back().match == Match::kLpm &&
+      keys.back().slice.bits % 8 != 0) {
+    const Slice slice = keys.back().slice;
+    declared.padding = 8 - slice.bits % 8;
+    declared.keys.back().slice.bits += declared.padding;
+    declared.slices[declared.key_names.back()] =
+        fmt::format("(bit<{}>){}", slice.bits + declared.padding, expression(pipeline, slice));
+  }
   return declared;
 }
 
@@ -88,6 +97,8 @@ std::vector<P4Table> p4_tables(const Pipeline& pipeline, Architecture architectu
       if (table->keys.empty() && !declared->keys.empty())
         copy.patterns = {only(declared->keys[0], 0)};
       copy.patterns.insert(copy.patterns.end(), entry.patterns.begin(), entry.patterns.end());
+      if (declared->padding > 0)
+        copy.patterns.back().extent |= ones(declared->padding) << table->keys.back().slice.bits;
       copy.data.insert(copy.data.end(), entry.data.begin(), entry.data.end());
     }
     ++declared;

@@ -43,6 +43,9 @@ struct P4Table {
   // Tofino cannot name a key "meta.tcp_flags[7:4]", so a slice has a name, and here its expression.
   std::map<std::string, std::string> slices;
   std::vector<Key> keys;
+  // bmv2 counts a prefix from the top of whole bytes. So an LPM key, which comes last, is widened
+  // to those by this many leading zeros.
+  int padding = 0;
   std::vector<P4Action> actions;
   size_t size = 0;
   std::string properties;  // More lines for the table's declaration, such as a counter.
