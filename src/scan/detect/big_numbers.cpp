@@ -117,7 +117,11 @@ class BigNumberShapes {
     if ((products < 2 || !has_square) && !squares_words(node)) return std::nullopt;
     if (node.is_recursive && node.measure(kBitPicks) == 0) return std::nullopt;
     // A field's inverse is a power too, but of a fixed prime: its caller passes no modulus.
-    const bool has_modulus = node.measure(kPointerParameters) >= 3 || squares_words(node);
+    const bool has_modulus =
+        node.measure(kPointerParameters) >= 3 ||
+        count_sites(node,
+                    [&](auto& site) { return multiplies(site) && site.call->pointers >= 4; }) > 0 ||
+        squares_words(node);
     if (has_modulus) traits_[id].power = 0;
     return Clue{"rsa", has_modulus ? kFair : kTrace,
                 "squares and multiplies big numbers, by an exponent's bits"};

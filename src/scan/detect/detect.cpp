@@ -14,12 +14,11 @@ namespace {
 
 constexpr float kSameFile = 0.25F;
 
-// The weight of the network's opinion. Where constants tell classes apart it cannot see them, and
-// would take any block cipher for AES; there it only seconds a clue.
+// The weight of the network's opinion. Alone it would take any block cipher for AES, and among a
+// program's thousands of functions some always look like a compressor. So it only seconds a clue,
+// but for a user's own class, which has none.
 float say_of(const Opinion& opinion) {
-  const Family family = family_of(opinion.algorithm);
-  const bool can_lead = family == Family::kText || family == Family::kOther;
-  if (can_lead && opinion.probability >= 0.9) return kEnough;
+  if (family_of(opinion.algorithm) == Family::kOther && opinion.probability >= 0.9) return kEnough;
   return opinion.probability >= 0.6 ? 0.3F : 0;
 }
 
@@ -194,6 +193,12 @@ class Detection {
     }
     if (!wrapped || weight_of(graph_[id].clues, kNone) > 0) return std::nullopt;
     const Conclusion& below = conclusions_[*wrapped];
+    // Where the answer is one number, a wrapper has little to do.
+    const bool is_busy = graph_[id].measure(kInstructions) > 150 || graph_[id].measure(kLoops) > 2;
+    if (family_of(below.algorithm) == Family::kValue && is_busy &&
+        weight_of(graph_[id].clues, below.algorithm) == 0) {
+      return std::nullopt;
+    }
     // Outside its own file, what calls a matcher or a compressor amid other work is its user.
     const bool is_elsewhere = graph_[*wrapped].facts->file != graph_[id].facts->file;
     const auto is_other_work = [&](FunctionId callee) {
@@ -261,8 +266,10 @@ Judge judge_of(const ScanModel& model) {
   return [&model](const Case& at_hand, std::span<const double> row) {
     // Only running a function makes it certain.
     constexpr double kMostWithoutRunning = 0.98;
-    return std::min(probabilities(model.judges[size_t(at_hand.proposal.role)], row).back(),
-                    kMostWithoutRunning);
+    // The corpus is mostly libraries, where a caller is likelier to be a wrapper than in a program.
+    const double odds = at_hand.proposal.role == Role::kCore ? 1 : 0.35;
+    const double chance = probabilities(model.judges[size_t(at_hand.proposal.role)], row).back();
+    return std::min(odds * chance / (odds * chance + 1 - chance), kMostWithoutRunning);
   };
 }
 

@@ -87,20 +87,25 @@ std::vector<double> judge_row(const CallGraph& graph, std::span<const Conclusion
   const Family family = family_of(at_hand.proposal.algorithm);
   const bool answers = gives_an_answer(at_hand.proposal.algorithm, graph[at_hand.proposal.core]);
   const bool large = !answers && (family == Family::kPublicKey || family == Family::kText);
-  const double other_work = std::log1p(calls.other_callees + node.foreign_calls);
+  // Code that holds a cipher's or a digest's own constants is that, whatever helpers it calls.
+  const bool is_unmistakable =
+      !answers && !large && weight_of(node.clues, at_hand.proposal.algorithm) >= kFair;
+  const double other_work =
+      is_unmistakable ? 0 : std::log1p(calls.other_callees + node.foreign_calls);
 
   // The evidence.
   std::vector<double> row;
   const float own_weight = weight_of(node.clues, at_hand.proposal.algorithm);
-  append(row, std::min(at_hand.support, 1.5F), std::min(own_weight, kStrong), at_hand.probability);
+  const bool is_core = at_hand.proposal.role == Role::kCore;
+  append(row, std::min(at_hand.support, 1.5F), is_core ? 0 : std::min(own_weight, kStrong),
+         is_core ? 0 : at_hand.probability);
   append(row, family == Family::kLookup, large && family == Family::kPublicKey,
          large && family == Family::kText);
 
   // What else the function does. Public-key and text algorithms are made of many functions anyway.
   // Bit operations mark a mode or a step; in a core, the clues have counted them already.
-  const float bit_work = at_hand.proposal.role == Role::kCore
-                             ? 0
-                             : node.measure(kXors) + node.measure(kShifts) + node.measure(kMasks);
+  const float bit_work =
+      is_core ? 0 : node.measure(kXors) + node.measure(kShifts) + node.measure(kMasks);
   append(row, scaled(kInstructions), bit_work / (1 + node.measure(kInstructions)),
          node.measure(kLoops) > 0);
   append(row, large ? 0 : other_work, large ? other_work : 0,

@@ -15,6 +15,8 @@ constexpr uint64_t kAdlerModulus = 65521;
 std::optional<uint64_t> hash_multiplier(const Value* step) {
   const std::optional<uint64_t> factor = constant_operand(Instruction::Mul, step);
   if (!factor || *factor % 2 == 0 || *factor < 5) return std::nullopt;
+  // A pattern such as 0x11111111 adds up the parts of a word.
+  if (uint16_t(*factor) == uint16_t(*factor >> 16)) return std::nullopt;
   return llvm::is_contained({45, 85, 255, 365}, *factor) ? std::nullopt : factor;
 }
 
@@ -30,8 +32,7 @@ bool is_xor_shift(const Value* value) {
 
 bool is_large_product(const Value* value) {
   const uint64_t factor = isa<llvm::BinaryOperator>(value) ? hash_multiplier(value).value_or(0) : 0;
-  return factor > 1 << 24 && std::popcount(factor) > 8 &&
-         uint16_t(factor) != uint16_t(factor >> 16);
+  return factor > 1 << 24 && std::popcount(factor) > 8;
 }
 
 std::optional<std::string> how_it_stirs(const Recurrence& cycle) {

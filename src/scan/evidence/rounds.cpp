@@ -61,6 +61,12 @@ bool xors_with(const Body& body, uint64_t byte) {
 }
 
 void find_hmac_pads(const Body& body, Clues& clues) {
+  const auto fills_with = [&](uint64_t pad) {
+    return body.any([&](const Value* value) {
+      const auto* fill = dyn_cast<llvm::MemSetInst>(value);
+      return fill != nullptr && constant_of(fill->getValue()) == pad;
+    });
+  };
   const auto uses = [&](uint64_t pad) {
     return xors_with(body, pad) || body.any([&](const Value* value) {
       const auto* call = dyn_cast<llvm::CallBase>(value);
@@ -75,7 +81,8 @@ void find_hmac_pads(const Body& body, Clues& clues) {
   });
   const bool inner = xors_with(body, 0x36);
   const bool outer = xors_with(body, 0x5c) || xors_with(body, 0x36 ^ 0x5c);
-  if ((inner && outer) || (uses(0x36) && (uses(0x5c) || outer) && small_numbers == 0)) {
+  if ((inner && outer) || (fills_with(0x36) && fills_with(0x5c)) ||
+      (uses(0x36) && (uses(0x5c) || outer) && small_numbers == 0)) {
     clues.push_back({"hmac", kStrong, "pads a key with 0x36 and with 0x5c", true});
   } else if ((inner || outer) && !body.loops.empty()) {
     clues.push_back(
