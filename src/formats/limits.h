@@ -29,9 +29,8 @@ inline void check_limit(size_t count, size_t limit, std::string_view what) {
 
 // A number from a file as a place among `size` things.
 inline size_t index_below(double number, size_t size, std::string_view what) {
-  if (!(number >= 0 && number < size) || static_cast<size_t>(number) != number) {
-    fail_range(number, what);
-  }
+  const bool in_range = number >= 0 && number < size;
+  if (!in_range || static_cast<size_t>(number) != number) fail_range(number, what);
   return number;
 }
 

@@ -121,7 +121,9 @@ std::optional<std::pair<Value, double>> invert(const Expression& atom, double le
 void Combination::add(const Combination& other, double factor) {
   bias += other.bias * factor;
   for (const auto& [atom, weight] : other.weights) {
-    if ((weights[atom] += weight * factor) == 0) weights.erase(atom);
+    double& sum = weights[atom];
+    sum += weight * factor;
+    if (sum == 0) weights.erase(atom);
   }
 }
 

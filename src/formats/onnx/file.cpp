@@ -1,7 +1,8 @@
 #include "formats/onnx/file.h"
 
 #include <algorithm>
-#include <cstring>
+#include <array>
+#include <bit>
 #include <protozero/pbf_message.hpp>
 
 #include "formats/limits.h"
@@ -53,9 +54,9 @@ inline void append(Numbers& numbers, double number) {
 template <typename Number>
 void append_raw(Numbers& numbers, std::string_view bytes) {
   for (; bytes.size() >= sizeof(Number); bytes.remove_prefix(sizeof(Number))) {
-    Number number;
-    std::memcpy(&number, bytes.data(), sizeof(Number));
-    append(numbers, number);
+    std::array<char, sizeof(Number)> raw;
+    bytes.copy(raw.data(), raw.size());
+    append(numbers, std::bit_cast<Number>(raw));
   }
 }
 

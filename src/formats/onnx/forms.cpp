@@ -1,7 +1,7 @@
 #include "formats/onnx/forms.h"
 
 #include <algorithm>
-#include <optional>
+#include <ranges>
 #include <utility>
 
 #include "formats/limits.h"
@@ -125,10 +125,10 @@ void set_polynomial(const Algebra& algebra, const Combinations& scores, const Pl
     double& bias = polynomial.bias.emplace_back(score.bias);
     std::vector<Term>& terms = polynomial.terms.emplace_back(columns);
     // A feature's id is below that of its square, so going down meets the squares first.
-    for (auto entry = score.weights.rbegin(); entry != score.weights.rend(); ++entry) {
-      if (!atoms.contains(entry->first)) continue;
-      const Part& part = parts[atoms.at(entry->first)];
-      add_term(part.term, entry->second, terms[bases.at(part.base.id)], bias);
+    for (const auto& [atom, weight] : std::views::reverse(score.weights)) {
+      if (!atoms.contains(atom)) continue;
+      const Part& part = parts[atoms.at(atom)];
+      add_term(part.term, weight, terms[bases.at(part.base.id)], bias);
     }
   }
   model.form = std::move(polynomial);

@@ -13,7 +13,10 @@ constexpr size_t kMaxRank = 8;
 
 // Steps an index to the next element in row-major order.
 void advance(Shape& index, const Shape& shape) {
-  for (size_t axis = shape.size(); axis-- > 0 && ++index[axis] == shape[axis];) index[axis] = 0;
+  for (size_t axis = shape.size(); axis > 0; --axis) {
+    if (++index[axis - 1] < shape[axis - 1]) return;
+    index[axis - 1] = 0;
+  }
 }
 
 size_t offset_in(const Shape& shape, const Shape& index) {
