@@ -8,7 +8,7 @@
 namespace offramp {
 namespace {
 
-constexpr std::string_view kSetUp = R"(set -eo pipefail
+constexpr std::string_view kSetUp = R"sh(set -eo pipefail
 PATH=$1:$PATH
 cd "$2"
 cp -r "$3" examples
@@ -18,7 +18,7 @@ cp "$(ls captures/*/*.pcap | sed -n 1p)" trace.pcap
 offramp train captures -o model.onnx
 offramp compile model.onnx -o bundle
 set -x
-)";
+)sh";
 
 std::string commands_of(const Path& page) {
   std::string commands;
