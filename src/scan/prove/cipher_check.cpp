@@ -10,7 +10,7 @@
 namespace offramp::proof {
 namespace {
 
-constexpr uint64_t kCostOfReference = 1000;
+constexpr uint64_t kCostOfReference = 400;
 constexpr unsigned kMostRounds = 24;
 
 // Where a run may have had its inputs. An absent IV or data is all zeros.
@@ -192,7 +192,7 @@ Verdict check_cipher(Runner& runner, const CipherMatch& match, size_t blocks) {
   const Cipher& cipher = match.cipher;
   Verdict verdict = {.algorithm = std::string(cipher.algorithm), .protocol = match.protocol};
   constexpr size_t kFewestInputs = 3;
-  runner.allow(1'200'000, 300'000, 10'000);
+  runner.allow(1'200'000, 500'000, 10'000);
   size_t count = 0;
   for (size_t done = 0; done < blocks * cipher.block || count < kFewestInputs; ++count) {
     const Inputs inputs = trial(match, count);

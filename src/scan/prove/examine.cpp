@@ -1,6 +1,7 @@
 #include "scan/prove/examine.h"
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 
 #include "scan/prove/testers.h"
@@ -201,10 +202,10 @@ void apply_credits(Verdict& verdict, const Finding& finding,
     }
     if (verdict.algorithm != credit->verdict.algorithm) continue;
     std::erase_if(verdict.parameters, [&](const auto& parameter) {
-      const bool is_callers =
-          parameter.first == "mode" && (!credit->is_step || is_cipher(verdict.algorithm));
-      const bool disputed = parameter.first != "name" &&
-                            std::ranges::count(credit->verdict.parameters, parameter) == 0;
+      const bool is_callers = parameter.first == "mode";
+      const bool is_shared = parameter.first == "name" && verdict.algorithm != "crc";
+      const bool disputed =
+          !is_shared && std::ranges::count(credit->verdict.parameters, parameter) == 0;
       return is_callers || disputed;
     });
   }
@@ -219,11 +220,12 @@ std::vector<Verdict> examine(const Project& project, std::span<const Finding> fi
 
   std::vector<Verdict> verdicts(findings.size());
   std::vector<std::vector<Credit>> credits(files.size());
+  std::atomic<size_t> done = 0;
   parallel_for(files.size(), [&](size_t file) {
     Examiner examiner(project, findings, files[file].first);
     for (const size_t i : files[file].second) verdicts[i] = examiner.examine(findings[i]);
     credits[file] = examiner.take_credits();
-    progress("Running", file + 1, files.size());
+    progress("Running", ++done, files.size());
   });
 
   std::map<Symbol, std::vector<const Credit*>> by_symbol;

@@ -147,7 +147,7 @@ std::pair<Merit, CrcFunction> best_ends(const Sum& sum, const CrcFunction& bare,
   const uint64_t first_rest = commonest(first_rests).value;
   size_t consistent = 0;
   for (const auto& [length, values] : rests) consistent += commonest(values).count;
-  if (2 * consistent < samples.size() + 2) return {};
+  if (3 * consistent < samples.size() + 3) return {};
 
   const std::set<uint64_t> in_source = source_constants(sum, crc.width);
   std::vector<uint64_t> inits = {0, crc.mask()};
@@ -206,6 +206,8 @@ std::optional<CrcFunction> recover_crc(const Sum& sum) {
     const auto effect = effect_of(sum, 1 << bit, 0);
     if (!effect) return std::nullopt;
     effects[bit] = *effect;
+    // A linear function is worth more time, as one that builds its table on each call needs.
+    if (bit == 0 && *effect != 0) sum.runner->allow(10'000'000, 300'000, 1000);
   }
   const std::vector<CrcFunction> candidates = polynomials(effects, sum.result_width);
   if (candidates.empty()) return std::nullopt;
@@ -225,7 +227,8 @@ std::optional<CrcFunction> recover_crc(const Sum& sum) {
     best_rank = rank;
     best = whole;
   }
-  if (2 * std::get<0>(best_rank) < samples.size()) return std::nullopt;
+  // One wrong entry in a table of sixteen spoils about half of the samples.
+  if (3 * std::get<0>(best_rank) < samples.size()) return std::nullopt;
   if (sum.seed_width != 0 && !add_seed(sum, best)) return std::nullopt;
   return best;
 }

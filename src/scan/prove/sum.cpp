@@ -150,16 +150,20 @@ bool locate_result(Sum& sum, bool may_be_running) {
   return true;
 }
 
-// The functions of the same file that can be called with only these choices, nearest first.
-std::vector<Step> partners(const Sum& sum, const Choices& pointers, const Choices& integers,
-                           const std::function<bool(const Step&)>& fits) {
+enum Side { kBefore = -1, kAfter = 1 };
+
+// The functions of the same file that can be called with only these choices: the nearest on the
+// side where authors put them, then those on the other.
+std::vector<Step> partners(const Sum& sum, Side side, const Choices& pointers,
+                           const Choices& integers, const std::function<bool(const Step&)>& fits) {
   const Function& main = *sum.protocol.main_step().function;
   const auto functions = sum.runner->program().functions_in(main.symbol.unit);
   const auto home = std::ranges::find(functions, &main) - functions.begin();
   std::vector<Step> steps;
   constexpr ptrdiff_t kFarthest = 8;
-  for (ptrdiff_t distance = 1; distance <= kFarthest; ++distance) {
-    for (const ptrdiff_t at : {home - distance, home + distance}) {
+  for (const int direction : {+side, -side}) {
+    for (ptrdiff_t distance = 1; distance <= kFarthest; ++distance) {
+      const ptrdiff_t at = home + direction * distance;
       if (at < 0 || at >= std::ssize(functions)) continue;
       for (Step& step : steps_for(*functions[at], pointers, integers)) {
         if (steps.size() < kMostPartners && fits(step)) steps.push_back(std::move(step));
@@ -170,7 +174,7 @@ std::vector<Step> partners(const Sum& sum, const Choices& pointers, const Choice
 }
 
 std::vector<Step> context_starters(const Sum& sum) {
-  return partners(sum, {{Use::kContext}}, {}, [&](const Step& step) {
+  return partners(sum, kBefore, {{Use::kContext}}, {}, [&](const Step& step) {
     const auto outcome = step.arguments.empty() ? std::nullopt : sum.runner->run({{step}}, {});
     return outcome && outcome->context.count(kWritten) > 0 &&
            outcome->context.count(kRead) < outcome->context.count(kWritten);
@@ -208,6 +212,8 @@ Bytes Sum::sample(size_t units, uint64_t salt) const {
   const size_t size = lengths.fixed != 0 ? lengths.fixed : units * lengths.unit;
   return is_text ? text(size, salt) : random_bytes(size, salt);
 }
+
+bool Sum::takes_a_value() const { return is_by_value(protocol.main_step()); }
 
 uint64_t Sum::longest() const {
   if (lengths.fixed != 0) return lengths.fixed;
@@ -254,11 +260,11 @@ std::vector<Sum> with_start_and_finish(const Sum& sum) {
                    sum.seed_width;
       };
     };
-    starts = partners(sum, {}, {}, passes_state(0));
-    finishes = partners(sum, {}, {{Use::kReturned}}, passes_state(1));
+    starts = partners(sum, kBefore, {}, {}, passes_state(0));
+    finishes = partners(sum, kAfter, {}, {{Use::kReturned}}, passes_state(1));
   } else {
     starts = context_starters(sum);
-    finishes = partners(sum, {{Use::kContext}, {Use::kOutput}}, {},
+    finishes = partners(sum, kAfter, {{Use::kContext}, {Use::kOutput}}, {},
                         [](const Step& step) { return step.find(Use::kContext).has_value(); });
     finishes.emplace_back();  // The context may hold the finished value.
   }

@@ -25,6 +25,7 @@ struct Sum {
   // Random data that it takes: `units` of them, unless its length is fixed.
   Bytes sample(size_t units, uint64_t salt) const;
   bool takes(const Bytes& data) const;
+  bool takes_a_value() const;  // Its data is an integer argument.
   uint64_t longest() const;
 };
 

@@ -21,11 +21,14 @@ uint64_t difference_of(uint64_t after, uint64_t before) {
 SumReference reference_for(const ChecksumFunction& function) {
   constexpr std::array kNames = {"the Internet checksum", "the one's-complement sum",
                                  "a partial one's-complement sum"};
-  return {.name = kNames[function.form],
-          .compute = function,
-          .normalise = [function](uint64_t result) { return function.normalise(result); },
-          .seed = [](uint64_t number) { return number & kHighestChecksumSeed >> 1; },
-          .longest = kLongestChecksummed};
+  // One's complement has two zeros. Giving the other one, as UDP does, costs only the proof.
+  const auto one_zero = [](uint64_t sum) { return sum == 0xffff ? 0 : sum; };
+  return {
+      .name = kNames[function.form],
+      .compute = [=](const Bytes& data, uint64_t seed) { return one_zero(function(data, seed)); },
+      .normalise = [=](uint64_t result) { return one_zero(function.normalise(result)); },
+      .seed = [](uint64_t number) { return number & kHighestChecksumSeed >> 1; },
+      .longest = kLongestChecksummed};
 }
 
 Parameters parameters_of(const ChecksumFunction& function) {
@@ -101,11 +104,9 @@ std::optional<Verdict> test_checksum(const Sum& sum, std::string_view guess) {
       if (!verdict.tested && !verdict.near_miss) return std::nullopt;
       verdict.algorithm = "checksum";
       verdict.parameters = parameters_of(function);
-      if (verdict.recipe &&
-          (form == ChecksumFunction::kPartial || sum(sum.sample(2, 0)) > 0xffff)) {
-        verdict.recipe.reset();
-        verdict.irreplaceable = "its result is not cut to 16 bits";
-      }
+      verdict.recipe.reset();
+      verdict.irreplaceable =
+          "a card computes the Internet checksum as it sends a packet, not on request";
       return verdict;
     }
   }

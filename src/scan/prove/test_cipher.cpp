@@ -33,6 +33,13 @@ std::vector<Step> steps_with_sizes(const Subject& subject, const Function& funct
     }
     return given.size() > most || std::ranges::adjacent_find(given) != given.end();
   });
+  // The likeliest have the first size, and no other.
+  std::ranges::stable_sort(steps, {}, [&](const Step& step) {
+    const auto is_other_size = [&](const Argument& argument) {
+      return argument.value > 1 && argument.value != *sizes.begin();
+    };
+    return std::ranges::count_if(step.arguments, is_other_size);
+  });
   return steps;
 }
 
@@ -55,7 +62,7 @@ std::vector<Step> find_key_setters(const Subject& subject, const Partners& partn
   std::vector<Step> setters;
   for (const Function* function : partners.functions) {
     if (function->parameters.size() > 5) continue;
-    runner.allow(500'000, 200'000, 0);
+    runner.allow(1'000'000, 500'000, 0);
     std::vector<Bytes> seen;
     for (const Step& step :
          steps_with_sizes(subject, *function, {16, 128, 32, 256, 24, 192, 8}, 1)) {
@@ -99,6 +106,9 @@ class Search {
     const bool answers =
         std::ranges::any_of(spots, is_output) || outcome->returned.after.size() == 8;
     if (!answers || !is_tidy(spots)) return false;
+    // With only a third of its keys set, 3DES is DES. Only an IV and a counter may be left unset.
+    constexpr size_t kMostUnset = 48;
+    if (outcome->context.count(kRead) > kMostUnset) return true;
     if (!reads_a_key(spots)) return true;
     if (const auto match = match_cipher(runner_, protocol, *outcome)) {
       confirm(*match);
@@ -112,8 +122,8 @@ class Search {
   void look_for_near_misses() {
     constexpr uint64_t kSalts = 10;
     runner_.allow(600'000, 400'000, 0);
-    for (uint64_t salt = 0; salt < kSalts; ++salt) {
-      for (const Protocol& protocol : unexplained_) {
+    for (const Protocol& protocol : unexplained_) {
+      for (uint64_t salt = 0; salt < kSalts; ++salt) {
         const std::optional<Outcome> outcome =
             found() ? std::nullopt : runner_.run(protocol, {.salt = salt});
         if (!outcome) continue;
@@ -217,9 +227,12 @@ std::optional<Verdict> test_cipher(const Subject& subject, Partners& partners) {
   std::erase_if(steps, [](const Step& step) { return !step.find(Use::kScratch); });
   if (!steps.empty() && !partners.key_setters)
     partners.key_setters = find_key_setters(subject, partners);
-  runner.allow(1'500'000, 400'000, 0);
+  runner.allow(subject.guess == "des" ? 3'000'000 : 1'500'000, 500'000, 0);
+  const Function* last_setter = nullptr;
   for (const Step& setter : partners.key_setters.value_or(std::vector<Step>{})) {
-    if (setter.function == &function) continue;
+    if (setter.function == &function || (search.found() && setter.function != last_setter))
+      continue;
+    last_setter = setter.function;
     std::vector<Step> plausible;
     for (const Step& step : steps) {
       if (step.find(Use::kContext).has_value() != setter.find(Use::kContext).has_value()) continue;

@@ -110,11 +110,14 @@ std::optional<Verdict> test_compression_function(const Subject& subject) {
   // such as MD4.
   const bool is_plain = steps.size() == 1 || subject.function.parameters.size() == 3;
   if (!mismatch || !mismatch->near_miss || !is_plain) return std::nullopt;
-  if (!has_round_constants(runner.program(), runner.program().reach(subject.function),
-                           subject.guess)) {
-    return steps.size() == 1 ? std::optional(Verdict{.refuted = true}) : std::nullopt;
-  }
-  return mismatch;
+  const Reach reach = runner.program().reach(subject.function);
+  if (has_round_constants(runner.program(), reach, subject.guess)) return mismatch;
+  // Constants that start-up computes may only have failed to be computed here.
+  const auto is_written = [&](uint64_t variable) {
+    return !runner.program().writers_of(variable).empty();
+  };
+  if (steps.size() > 1 || std::ranges::any_of(reach.variables, is_written)) return std::nullopt;
+  return Verdict{.refuted = true};
 }
 
 }  // namespace offramp::proof

@@ -62,10 +62,16 @@ Verdict check_crc(const Sum& sum, const CrcFunction& function) {
 
 // An update function is described by the whole CRC that it is the middle of.
 void widen_to_whole(Verdict& verdict, const Sum& sum, const Crc& own) {
-  sum.runner->allow(1'000'000, 200'000, 1000);
+  if (own.init != 0 || own.xorout != 0) return;
+  // A CRC at the top of a wider register has its polynomial shifted up.
+  const auto generator = [](const Crc& crc) {
+    return (Word{1} << crc.width | crc.poly) >> std::countr_zero(crc.poly);
+  };
+  sum.runner->allow(3'000'000, 100'000, 1000);
   for (const Sum& whole : with_start_and_finish(sum)) {
+    sum.runner->allow(1'000'000, 100'000, 1000);
     const std::optional<CrcFunction> function = recover_crc(whole);
-    if (!function || function->crc.width != own.width || function->crc.poly != own.poly) continue;
+    if (!function || generator(function->crc) != generator(own)) continue;
     Verdict joint = check_crc(whole, *function);
     if (!joint.tested) continue;
     if (verdict.proven || !joint.proven) verdict.evidence = std::move(joint.evidence);
@@ -82,7 +88,8 @@ std::optional<Verdict> test_crc(const Sum& sum, std::string_view guess) {
   const std::optional<CrcFunction> function = recover_crc(sum);
   if (!function) return std::nullopt;
   // Many small linear functions are some CRC of a single value: multiplying by 3 in GF(256), say.
-  const bool is_one_value = sum.lengths.fixed != 0 && sum.lengths.fixed <= 8 && !function->seeded;
+  const bool is_one_value = sum.lengths.fixed != 0 && !function->seeded &&
+                            (sum.lengths.fixed <= 2 || sum.takes_a_value());
   if (is_one_value && (guess != "crc" || find_in_catalogue(function->crc) == nullptr)) {
     return std::nullopt;
   }

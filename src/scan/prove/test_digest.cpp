@@ -155,7 +155,11 @@ std::vector<Step> find_starts(Runner& runner, const Partners& partners) {
 
 std::optional<Verdict> finish(Runner& runner, const Protocol& begun, const Partners& partners) {
   const Choices sizes = constants({32, 20, 16, 64, 28, 48});
-  for (const Function* function : partners.functions) {
+  // One that only pads leaves the digest in the context, so those with an output go first.
+  std::vector<const Function*> functions = partners.functions;
+  std::ranges::stable_partition(functions,
+                                [](const Function* one) { return one->parameters.size() > 1; });
+  for (const Function* function : functions) {
     if (function->parameters.size() > 3 || function == begun.steps[0].function ||
         std::ranges::count_if(function->parameters, &Type::is_integer) > 1) {
       continue;

@@ -36,6 +36,29 @@ bool has_side_effects(const Protocol& protocol, const Inputs& inputs, const Outc
   return false;
 }
 
+// Notes what another program must link and call before it can call the function.
+void add_needs(Recipe& recipe, Runner& runner, const Function& function) {
+  Program& program = runner.program();
+  std::vector<const Function*> roots = {&function};
+  for (const CallSite& call : runner.machine().start_up_calls()) {
+    roots.push_back(call.callee);
+    StartUpCall& noted = recipe.start_up.emplace_back(StartUpCall{call.callee->symbol});
+    for (size_t i = 0; i < call.arguments.size(); ++i) {
+      const auto value = static_cast<uint64_t>(*call.arguments[i]);
+      noted.arguments.emplace_back(value);
+      const bool is_address = value != 0 && i < call.callee->parameters.size() &&
+                              call.callee->parameters[i].is_pointer();
+      if (is_address) noted.arguments.back() = source_name(program.symbol(object_of(value)).name);
+    }
+  }
+  for (const Function* root : roots) {
+    const Reach reach = program.reach(*root);
+    for (const Function* one : reach.functions) recipe.units.insert(one->symbol.unit);
+    for (const uint64_t variable : reach.variables)
+      recipe.units.insert(program.symbol(variable).unit);
+  }
+}
+
 }  // namespace
 
 void add_recipe(Verdict& verdict, Runner& runner, const Protocol& protocol, Computation computation,
@@ -65,6 +88,7 @@ void add_recipe(Verdict& verdict, Runner& runner, const Protocol& protocol, Comp
       return;
     }
   }
+  add_needs(recipe, runner, *step.function);
   verdict.recipe = std::move(recipe);
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -31,6 +32,12 @@ struct CipherFunction {
 using Computation =
     std::variant<CrcFunction, ChecksumFunction, const Hash*, DigestFunction, CipherFunction>;
 
+// A call that fills a table. Each argument is a number, or the name of a variable to point to.
+struct StartUpCall {
+  Symbol function;
+  std::vector<std::variant<uint64_t, std::string>> arguments;
+};
+
 // All that one call of a function does, so that other code can do it instead.
 struct Recipe {
   Computation computation;
@@ -41,6 +48,8 @@ struct Recipe {
   std::optional<uint64_t> status;  // What it returns, where that is not its result.
   Lengths lengths;
   uint64_t longest = 0;
+  std::vector<StartUpCall> start_up;
+  std::set<size_t> units;  // The files that it needs.
 };
 
 struct Verdict {

@@ -1,1 +1,2 @@
 offramp_folder(USES scan/ir)
+set_target_properties(offramp_scan_prove_machine PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

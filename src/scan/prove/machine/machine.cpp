@@ -65,13 +65,26 @@ void Machine::fill_at_start_up(uint64_t variable) {
     const Bytes& after = object(address_of(variable)).bytes;
     const auto kept = [](uint8_t old, uint8_t now) { return old == 0 || old == now; };
     if (before == after) continue;
+    start_up_calls_.push_back(site);
     if (fillings_[variable] == 0 || !std::ranges::equal(before, after, kept)) ++fillings_[variable];
   }
 }
 
 bool Machine::is_settled(uint64_t number) {
   if (number >= kFirstHeapObject || program_.variable(number).constant) return true;
-  const auto has_run = [&](const Function* writer) { return spent_in_.contains(writer->object); };
+  // An optimiser copies "fill the table unless it is filled" into each of its callers.
+  const auto fills_alike = [&](const Function& writer) {
+    Machine fresh(program_);
+    try {
+      fresh.call(writer, std::vector<Word>(writer.parameters.size()), kStartUpFuel);
+    } catch (const Trap&) {  // NOLINT(bugprone-empty-catch): what it did until then stands
+    }
+    const Bytes& filled = fresh.object(address_of(number)).bytes;
+    return filled != program_.variable(number).image && filled == object(address_of(number)).bytes;
+  };
+  const auto has_run = [&](const Function* writer) {
+    return spent_in_.contains(writer->object) || fills_alike(*writer);
+  };
   const auto fillings = fillings_.find(number);
   return (fillings == fillings_.end() || fillings->second <= 1) &&
          std::ranges::all_of(program_.writers_of(number), has_run);

@@ -34,6 +34,9 @@ class Machine {
   // Runs the calls that fill the tables that `function` reads, as the project's start-up would.
   void start_up(const Function& function);
 
+  // Those of them that changed anything.
+  const std::vector<CallSite>& start_up_calls() const { return start_up_calls_; }
+
   // The function's result, or 0 if it has none. Throws a Trap after `fuel` instructions.
   Word call(const Function& function, std::span<const Word> arguments, uint64_t fuel);
 
@@ -85,6 +88,7 @@ class Machine {
   std::map<uint64_t, uint64_t> spent_in_;
   uint64_t variable_writes_ = 0;
   bool identified_processor_ = false;
+  std::vector<CallSite> start_up_calls_;
   std::map<uint64_t, unsigned> fillings_;  // How many start-up calls changed each variable.
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
@@ -134,6 +135,14 @@ class Program::Modules {
   std::deque<Object> objects_;
 };
 
+std::string source_name(const std::string& symbol) {
+  std::string name = llvm::demangle(symbol);
+  constexpr std::string_view kAnonymous = "(anonymous namespace)::";
+  for (size_t at = 0; (at = name.find(kAnonymous)) != std::string::npos;)
+    name.erase(at, kAnonymous.size());
+  return name.substr(0, name.find('('));
+}
+
 Program::Program(const Project& project) : modules_(std::make_unique<Modules>(project)) {}
 Program::~Program() = default;
 
@@ -156,7 +165,7 @@ const Function& Program::function(uint64_t object) {
   if (!entry.function) {
     const auto* source = dyn_cast<llvm::Function>(entry.global);
     if (source == nullptr) throw Trap{"calls what is not a function"};
-    entry.function = {object, {modules_->unit_of(*source), source->getName().str()}};
+    entry.function = {object, symbol(object)};
     entry.function->result = type_of(source->getReturnType());
     for (const llvm::Argument& argument : source->args()) {
       entry.function->parameters.push_back(type_of(argument.getType()));
@@ -174,10 +183,15 @@ const Variable& Program::variable(uint64_t object) {
       throw Trap{fmt::format("uses {}, which the scanned files do not define", name)};
     }
     const Linker link = modules_->linker(entry.mentions);
-    entry.variable = {name, image_of(*source->getInitializer(), source->getDataLayout(), link),
+    entry.variable = {image_of(*source->getInitializer(), source->getDataLayout(), link),
                       source->isConstant()};
   }
   return *entry.variable;
+}
+
+Symbol Program::symbol(uint64_t object) {
+  const llvm::GlobalValue& global = *modules_->object(object).global;
+  return {modules_->unit_of(global), global.getName().str()};
 }
 
 const Code& Program::code(const Function& function) {

@@ -30,7 +30,6 @@ struct Function {
 };
 
 struct Variable {
-  std::string name;
   Bytes image;
   bool constant = false;
 };
@@ -47,6 +46,9 @@ struct Reach {
   std::vector<uint64_t> variables;
 };
 
+// A linker name as the source spells it.
+std::string source_name(const std::string& symbol);
+
 class Program {
  public:
   explicit Program(const Project& project);
@@ -60,6 +62,7 @@ class Program {
   const Function& function(uint64_t object);
   const Variable& variable(uint64_t object);
 
+  Symbol symbol(uint64_t object);
   const Code& code(const Function& function);
   Reach reach(const Function& function);
 

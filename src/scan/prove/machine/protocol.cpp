@@ -1,7 +1,6 @@
 #include "scan/prove/machine/protocol.h"
 
 #include <fmt/format.h>
-#include <llvm/Demangle/Demangle.h>
 
 #include <algorithm>
 #include <array>
@@ -219,9 +218,8 @@ std::string describe(const Protocol& protocol) {
   for (const Step& step : protocol.steps) {
     std::vector<std::string> arguments;
     for (const Argument& argument : step.arguments) arguments.push_back(describe(argument));
-    const std::string name = llvm::demangle(step.function->symbol.name);
-    calls.push_back(
-        fmt::format("{}({})", name.substr(0, name.find('(')), fmt::join(arguments, ", ")));
+    const std::string name = source_name(step.function->symbol.name);
+    calls.push_back(fmt::format("{}({})", name, fmt::join(arguments, ", ")));
   }
   return fmt::format("{}", fmt::join(calls, "; "));
 }

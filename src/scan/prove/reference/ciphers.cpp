@@ -63,26 +63,27 @@ Bytes chacha_iv(const Cipher& cipher, const Bytes& iv) {
   return whole;
 }
 
+std::string Cipher::library_name() const {
+  if (algorithm == "aes") return fmt::format("AES-{}-{}", 8 * key_size, mode);
+  // 3DES with one key three times is DES, which OpenSSL keeps in a provider of its own.
+  return algorithm == "des" ? fmt::format("DES-EDE3-{}", mode) : std::string(name);
+}
+
 Bytes Cipher::operator()(const Bytes& key, const Bytes& iv, const Bytes& data) const {
-  std::string library_name(name);
   Bytes whole_key = key;
-  if (algorithm == "aes") library_name = fmt::format("AES-{}-{}", 8 * key_size, mode);
-  if (algorithm == "des") {
-    // 3DES with one key three times is DES, which OpenSSL keeps in a provider of its own.
-    library_name = fmt::format("DES-EDE3-{}", mode);
-    while (whole_key.size() < 24) whole_key.push_back(whole_key[whole_key.size() - key_size]);
-  }
+  while (algorithm == "des" && whole_key.size() < 24)
+    whole_key.push_back(whole_key[whole_key.size() - key_size]);
   const Bytes whole_iv = mode.empty() ? chacha_iv(*this, iv) : iv;
 
   const std::unique_ptr<EVP_CIPHER_CTX, void (*)(EVP_CIPHER_CTX*)> context(EVP_CIPHER_CTX_new(),
                                                                            EVP_CIPHER_CTX_free);
   Bytes result(data.size());
   int size = 0;
-  if (!EVP_CipherInit(context.get(), EVP_get_cipherbyname(library_name.c_str()), whole_key.data(),
+  if (!EVP_CipherInit(context.get(), EVP_get_cipherbyname(library_name().c_str()), whole_key.data(),
                       whole_iv.data(), decrypts ? 0 : 1) ||
       !EVP_CIPHER_CTX_set_padding(context.get(), 0) ||
       !EVP_CipherUpdate(context.get(), result.data(), &size, data.data(), data.size())) {
-    throw std::runtime_error("OpenSSL cannot compute " + library_name);
+    throw std::runtime_error("OpenSSL cannot compute " + library_name());
   }
   return result;
 }

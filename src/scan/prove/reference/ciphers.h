@@ -22,6 +22,7 @@ struct Cipher {
 
   // Whether decrypting is the same as encrypting.
   bool is_symmetric() const { return mode.empty() || mode == "CTR" || mode == "OFB"; }
+  std::string library_name() const;  // As "AES-128-CBC".
   Bytes operator()(const Bytes& key, const Bytes& iv, const Bytes& data) const;
 };
 

@@ -275,14 +275,14 @@ class CrcAlgebra : public Algebra {
     const Operand a(left);
     const Operand b(right);
     if (op == Op::kSignExtend || op == Op::kSwapBytes || op == Op::kReverseBits ||
-        op == Op::kCrc32c || (op == Op::kAdd && left == right)) {
+        op == Op::kCrc32c || (op == Op::kAdd && a->origin == b->origin && a->flips == b->flips)) {
       return true;
     }
     if (right.is_constant() && op == Op::kSignedShiftRight) return true;
-    if (right.is_constant() && (op == Op::kDiv || op == Op::kRem) &&
-        std::has_single_bit(b->origin)) {
-      return true;
-    }
+    const bool non_negative = (a->possible() | b->origin) >> (in.width - 1) == 0;
+    const bool divides = op == Op::kDiv || op == Op::kRem ||
+                         (non_negative && (op == Op::kSignedDiv || op == Op::kSignedRem));
+    if (divides && right.is_constant() && std::has_single_bit(b->origin)) return true;
     const auto function = [&](uint64_t x, uint64_t y) -> uint64_t { return compute(in, x, y); };
     work += 4 * (a->flips.size() + b->flips.size());
     // `x < 0x8000` and `0x7fff < x` do not depend on the low bits of x.

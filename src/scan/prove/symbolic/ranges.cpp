@@ -111,12 +111,13 @@ Split Ranges::divide(const Form& form, unsigned bits, Range quotient) {
 }
 
 Split Ranges::split(const Form& form, unsigned bits) {
+  if (bits == 0) return {form, {}};
   const SignedWord divisor = SignedWord{1} << bits;
   const Range whole = range(form);
   const Range quotient = {whole.low >> bits, whole.high >> bits};
   if (quotient.low < quotient.high) {
     // A word that was put together from bytes comes apart into them again.
-    Split parts = {{}, {form.constant}};
+    Split parts = {{form.constant >> bits}, {form.constant & (divisor - 1)}};
     for (const auto& [atom, multiple] : form.terms) {
       const bool high = multiple % divisor == 0;
       (high ? parts.quotient : parts.remainder).terms[atom] = high ? multiple / divisor : multiple;

@@ -1,0 +1,3 @@
+if(OFFRAMP_SCAN)
+  offramp_folder(USES report findings)
+endif()

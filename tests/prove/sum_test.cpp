@@ -1,0 +1,83 @@
+#include "prove/run_sources.h"
+
+namespace offramp {
+namespace {
+
+using testing::HasSubstr;
+
+class Checksum : public testing::TestWithParam<const char*> {};
+
+TEST_P(Checksum, EveryUsualFormIsProven) {
+  const std::map<std::string, std::string> forms = {
+      {"fold_in_a_loop", "form=complemented words=little-endian"},
+      {"fold_twice", "form=complemented words=little-endian"},
+      {"by_parity", "form=complemented words=little-endian"},
+      {"carry_each_word", "form=folded words=big-endian"},
+      {"subtract_carry", "form=complemented words=big-endian"},
+      {"wide_words", "form=complemented words=little-endian"},
+      {"partial", "form=partial words=big-endian"},
+      {"ip_header", "form=complemented words=little-endian"}};
+  Guesses guesses;
+  for (const auto& [function, form] : forms) guesses[function] = "checksum";
+  for (const auto& [function, finding] : run_sources({program("sums.c")}, guesses, GetParam())) {
+    EXPECT_TRUE(finding.proven) << summary(finding);
+    EXPECT_THAT(parameters_text(finding), HasSubstr(forms.at(function))) << function;
+  }
+}
+
+TEST_P(Checksum, NoSpecialCaseIsProven) {
+  const std::string source = program("sums.c");
+  const std::string fold = "  while (sum >> 16) sum";
+  const std::string loop = "sum += *words++;";
+  for (const std::string& damaged : {
+           changed(source, fold, "  if (sum * 77 == 0x9a2b3c * 77) sum++;\n" + fold),
+           changed(source, loop, "sum += *words++ + (count == 9001);"),
+           changed(source, loop,
+                   "sum += words[0] + ((words[0] ^ words[0] >> 3) == 0xbeef), words++;"),
+           changed(source, fold, "  if (sum >> 16) sum"),
+           changed(source, "  return ~sum;", "  return sum == 0xffff ? sum : ~sum;"),
+           changed(source, "long sum = 0;", "long sum = 0xffff;"),
+       }) {
+    const Finding finding =
+        run_sources({damaged}, {{"fold_in_a_loop", "checksum"}}, GetParam()).begin()->second;
+    EXPECT_FALSE(finding.proven) << damaged.substr(0, 500);
+    EXPECT_TRUE(finding.tested || finding.near_miss) << damaged.substr(0, 500);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Levels, Checksum, testing::Values("-O0", "-O1"));
+
+TEST(Checksums, AMissingSecondFoldIsANearMiss) {
+  const std::string source = changed(program("sums.c"), "  sum += sum >> 16;\n", "");
+  const Finding finding = run_sources({source}, {{"fold_twice", "checksum"}}).at("fold_twice");
+  ASSERT_TRUE(finding.near_miss);
+  EXPECT_THAT(finding.near_miss->input, HasSubstr("ffff"));
+}
+
+TEST(Sums, RunningCorrectsAndRemovesGuesses) {
+  const Findings found = run_sources({program("sums.c")},
+                                     {{"adler", "checksum"},
+                                      {"fnv", "crc"},
+                                      {"bernstein", "hash"},
+                                      {"murmur", "hash"},
+                                      {"home_made", "crc"},
+                                      {"xor_of_bytes", "crc"},
+                                      {"replace_word", "checksum"},
+                                      {"power", "rsa"}},
+                                     "-O2");
+  const std::map<std::string, std::string> names = {
+      {"adler", "Adler-32"}, {"fnv", "FNV-1a"}, {"bernstein", "djb2"}, {"murmur", "MurmurHash3"}};
+  for (const auto& [function, name] : names) {
+    EXPECT_TRUE(found.at(function).tested) << summary(found.at(function));
+    EXPECT_FALSE(found.at(function).proven);
+    EXPECT_EQ(found.at(function).algorithm, "hash");
+    EXPECT_THAT(parameters_text(found.at(function)), HasSubstr("name=" + name + " "));
+  }
+  EXPECT_TRUE(found.at("replace_word").tested);
+  EXPECT_TRUE(found.at("power").tested);
+  EXPECT_EQ(found.at("home_made").confidence, 0);
+  EXPECT_FALSE(found.at("xor_of_bytes").tested);
+}
+
+}  // namespace
+}  // namespace offramp
