@@ -171,8 +171,13 @@ class Examiner {
       credits_.push_back({step.function->symbol, true, shared});
     const uint64_t main = spent_in(verdict.protocol.main_step().function->object);
     for (const auto& [object, total] : runner.machine().spent_in()) {
-      if (3 * spent_in(object) >= main)
-        credits_.push_back({program_.function(object).symbol, false, shared});
+      // A step such as MixColumns may do most of the work, but takes no key or data beside its
+      // state.
+      const Function& callee = program_.function(object);
+      const bool is_whole =
+          callee.parameters.size() > 1 && std::ranges::any_of(callee.parameters, &Type::is_pointer);
+      if (is_whole && 3 * spent_in(object) >= main)
+        credits_.push_back({callee.symbol, false, shared});
     }
   }
 

@@ -19,9 +19,15 @@ bool has_side_effects(const Protocol& protocol, const Inputs& inputs, const Outc
   };
   for (size_t offset = 0; offset < outcome.context.touches.size(); ++offset) {
     if (outcome.context.touches[offset] == 0 || is_result(Use::kContext, offset)) continue;
-    const bool written = (outcome.context.touches[offset] & kWritten) != 0;
+
     const auto explains = [&](const Place& place) {
-      return holds(place, offset, 0) && (!written || (chains && place.use == Use::kIv));
+      if (!holds(place, offset, 0)) return false;
+      if (place.use == Use::kIv && chains) return true;
+      const Bytes& input = place.use == Use::kSchedule ? inputs.schedule
+                           : place.use == Use::kIv     ? inputs.iv
+                                                       : inputs.data;
+      return slice(outcome.context.after, place.offset, place.size) ==
+             swap_words(input, place.word);
     };
     if (std::ranges::none_of(protocol.planted, explains)) return true;
   }
