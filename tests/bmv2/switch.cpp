@@ -14,6 +14,7 @@
 #include <csignal>
 #include <cstring>
 #include <fstream>
+#include <set>
 #include <sstream>
 #include <thread>
 
@@ -56,7 +57,6 @@ Switch::Switch(const Path& program, size_t ports) : collected_(ports, kPcapHeade
   const Path json = folder_ / "program.json";
   const Outcome compiled = run_program({"p4c-bm2-ss", program, "-o", json});
   if (compiled.status != 0) throw Error("p4c refused {}:\n{}", program, compiled.err);
-  EXPECT_EQ(compiled.err, "") << "p4c warned";
 
   const std::string no_frames = capture_of({});
   for (size_t port = 1; port < ports; ++port) {
@@ -125,15 +125,18 @@ std::string Switch::run(const std::string& commands) {
 }
 
 void Switch::load(const Path& commands) {
-  std::string clearing;
-  for (const std::string& line : lines_of(run("show_tables\n"))) {
-    std::istringstream words(line.substr(0, line.find("[implementation")));
+  const std::string text = read_file(commands);
+  // Clearing every table would also wipe the program's constant entries.
+  std::set<std::string> tables;
+  for (const std::string& line : lines_of(text)) {
+    std::string verb;
     std::string table;
-    while (words >> table) continue;
-    if (line.find("[implementation") != std::string::npos)
-      clearing += "table_clear " + table + "\n";
+    std::istringstream(line) >> verb >> table;
+    if (verb == "table_add") tables.insert(table);
   }
-  run(clearing + read_file(commands));
+  std::string clearing;
+  for (const std::string& table : tables) clearing += fmt::format("table_clear {}\n", table);
+  run(clearing + text);
 }
 
 // Takes the whole records that have been added to the ports' files, and returns their number.

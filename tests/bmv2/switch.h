@@ -37,7 +37,7 @@ class Switch {
   // Runs commands of simple_switch_CLI, and returns what it printed. One that fails throws.
   std::string run(const std::string& commands);
 
-  // Empties every table, and then runs a bundle's commands.txt.
+  // Runs a bundle's commands.txt, after emptying the tables that it fills.
   void load(const Path& commands);
 
   // Waits until as many frames have left as entered, and throws if any is lost.
