@@ -137,7 +137,8 @@ Fit fit(const Model& model, const Device& device, const FitOptions& options) {
   return best.take();
 }
 
-Fit fit_like(const Model& model, Pipeline like, const Device& device, const FitOptions& options) {
+Fit fit_like(const Model& model, const Pipeline& like, const Device& device,
+             const FitOptions& options) {
   const std::vector<MapOptions> all = layouts(model, device, options);
   for (size_t i = 0;; ++i) {
     try {

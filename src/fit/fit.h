@@ -26,6 +26,7 @@ struct Fit {
 Fit fit(const Model& model, const Device& device, const FitOptions& options = {});
 
 // The model in the program of `like`; see map_model_like.
-Fit fit_like(const Model& model, Pipeline like, const Device& device, const FitOptions& options);
+Fit fit_like(const Model& model, const Pipeline& like, const Device& device,
+             const FitOptions& options);
 
 }  // namespace offramp

@@ -97,13 +97,13 @@ Model model_for_tables(const Options& options, const MapOptions& map, Compilatio
   return std::move(distilled.model);
 }
 
-Fit fit_into(const Model& model, Bundle like, const Options& options, const Device& device,
+Fit fit_into(const Model& model, const Bundle& like, const Options& options, const Device& device,
              const FitOptions& settings) {
   if (!options.mapping.empty() || options.passes > 1 || options.no_updates) {
     notice("--like keeps the program as it is, whatever --mapping, --passes and --no-updates say");
   }
   try {
-    return fit_like(model, std::move(like.pipeline), device, settings);
+    return fit_like(model, like.pipeline, device, settings);
   } catch (const Refusal& refusal) {
     throw Refusal("{} does not fit the program of {}: {}. Compile it without --like", options.model,
                   options.like, refusal.what());
@@ -123,7 +123,7 @@ Status run(const Options& options) {
                             : like                 ? like->pipeline.min_confidence
                                                    : 0;
   const Model model = confidence != 0 ? with_unsure(stored, confidence) : stored;
-  job.fit = like ? fit_into(model, std::move(*like), options, job.device, settings)
+  job.fit = like ? fit_into(model, *like, options, job.device, settings)
                  : fit(model, job.device, settings);
   job.fit.pipeline.min_confidence = confidence;
   job.fit.pipeline.unsure =
