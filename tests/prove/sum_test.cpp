@@ -63,7 +63,8 @@ TEST(Sums, RunningCorrectsAndRemovesGuesses) {
                                       {"home_made", "crc"},
                                       {"xor_of_bytes", "crc"},
                                       {"replace_word", "checksum"},
-                                      {"power", "rsa"}},
+                                      {"power", "rsa"},
+                                      {"buffer", "md5"}},
                                      "-O2");
   const std::map<std::string, std::string> names = {
       {"adler", "Adler-32"}, {"fnv", "FNV-1a"}, {"bernstein", "djb2"}, {"murmur", "MurmurHash3"}};
@@ -77,6 +78,7 @@ TEST(Sums, RunningCorrectsAndRemovesGuesses) {
   EXPECT_TRUE(found.at("power").tested);
   EXPECT_EQ(found.at("home_made").confidence, 0);
   EXPECT_FALSE(found.at("xor_of_bytes").tested);
+  EXPECT_EQ(found.at("buffer").algorithm, "md5");
 }
 
 }  // namespace

@@ -66,8 +66,8 @@ std::vector<CrcFunction> polynomials(const std::array<uint64_t, 8>& effects, uns
       crc.refout = crc.refin != ((options & 2) != 0);
       if (function.swapped && (width % 8 != 0 || width == 8)) continue;
       crc.poly = crc.finish(function.arrange(effects[crc.refin ? 7 : 0] & function.mask()));
-      // With x^width + 1 as its polynomial, a CRC is just the XOR of the data's words.
-      bool fits = crc.poly > 1;
+      // With only two terms in its polynomial, a CRC just copies or XORs the data's words.
+      bool fits = std::popcount(crc.poly) > 1;
       for (unsigned bit = 0; bit < 8 && fits; ++bit) {
         fits = function(Bytes{uint8_t(1 << bit)}, 0) == (effects[bit] & function.mask());
       }

@@ -72,6 +72,14 @@ Verdict check(Runner& runner, Protocol protocol, const Layout& layout, const Dig
   return check_digest(runner, protocol, {&digest, DigestFunction::kCompression}, fixed);
 }
 
+// A state, a block and perhaps a count of blocks. A third pointer may be to the round constants,
+// and a count of bytes makes it an update function, so only this form is sure to be called rightly.
+bool is_plain(const Step& step) {
+  const auto counts_bytes = [](const Argument& argument) { return argument.value > 1; };
+  return step.arguments.size() <= 3 && std::ranges::none_of(step.arguments, counts_bytes) &&
+         std::ranges::count(step.arguments, Use::kScratch, &Argument::use) == 2;
+}
+
 // Whether the run did with its arguments just what a compression function does.
 bool fits_exactly(const Layout& layout, const Digest& digest) {
   return layout.block != layout.state && layout.block.buffer->count(kRead) == digest.block &&
@@ -99,17 +107,17 @@ std::optional<Verdict> test_compression_function(const Subject& subject) {
         if (is_right(layout, digest)) {
           Verdict verdict = check(runner, protocol, layout, digest);
           if (verdict.tested || verdict.near_miss) return verdict;
-        } else if (!mismatch && digest.algorithm == subject.guess && fits_exactly(layout, digest)) {
+        } else if (!mismatch && digest.algorithm == subject.guess && is_plain(step) &&
+                   fits_exactly(layout, digest)) {
           mismatch = check(runner, protocol, layout, digest);
         }
       }
     }
   }
-  // It has the guessed digest's form but not its answers. Only the plainest form is sure to have
-  // been called rightly. With the digest's constants it is a near miss, and without them a relative
-  // such as MD4.
-  const bool is_plain = steps.size() == 1 || subject.function.parameters.size() == 3;
-  if (!mismatch || !mismatch->near_miss || !is_plain) return std::nullopt;
+  // It has the guessed digest's form but not its answers. With the digest's constants it is a near
+  // miss, and without them a relative such as MD4.
+
+  if (!mismatch || !mismatch->near_miss) return std::nullopt;
   const Reach reach = runner.program().reach(subject.function);
   if (has_round_constants(runner.program(), reach, subject.guess)) return mismatch;
   // Constants that start-up computes may only have failed to be computed here.

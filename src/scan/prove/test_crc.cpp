@@ -94,7 +94,9 @@ std::optional<Verdict> test_crc(const Sum& sum, std::string_view guess) {
     return std::nullopt;
   }
   Verdict verdict = check_crc(sum, *function);
-  if (!verdict.tested && !verdict.near_miss) return std::nullopt;
+  // Nobody chooses an even polynomial, so a mere likeness to one is chance.
+  const bool is_likely = function->crc.poly % 2 == 1 || guess == "crc";
+  if (!verdict.tested && !(verdict.near_miss && is_likely)) return std::nullopt;
   if (verdict.tested) widen_to_whole(verdict, sum, function->crc);
   return verdict;
 }

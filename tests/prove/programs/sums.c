@@ -128,6 +128,8 @@ uint8_t xor_of_bytes(const uint8_t* data, size_t length) {
   return sum;
 }
 
+void buffer(uint8_t* context, const uint8_t* data, size_t length) { memcpy(context, data, length); }
+
 uint64_t power(uint64_t base, uint64_t exponent, uint64_t modulus) {
   uint64_t result = 1;
   for (; exponent; exponent >>= 1, base = (unsigned __int128)base * base % modulus) {
