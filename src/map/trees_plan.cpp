@@ -54,8 +54,8 @@ int own_code_bits(const Pipeline& pipeline, const Subtree& subtree, VariableId i
   const size_t asked = std::ranges::count(subtree.questions, input, &Question::input);
   if (!leaves_room(options)) return static_cast<int>(asked);
   const double room = options.style.headroom - 1;
-  const auto spare = static_cast<size_t>(
-      room * static_cast<double>(asked + subtree.questions.size() / pipeline.inputs.size()));
+  const size_t average = subtree.questions.size() / pipeline.inputs.size();
+  const auto spare = static_cast<size_t>(room * static_cast<double>(asked + average));
   const size_t thresholds = (size_t{1} << std::min(pipeline.variables[input].bits, 32)) - 1;
   return static_cast<int>(std::max(asked, std::min(asked + spare + 1, thresholds)));
 }

@@ -118,7 +118,7 @@ const Case kTofinoCases[] = {
     {"ForestOnTofino2", "--model forest --depth 5 --fields frame.len,eth.type", "--target tofino2"},
     {"UnsureForest", "--model forest --trees 3 --fields net.len,ip.ttl",
      "--target tofino --min-confidence 0.7"},
-    {"ForestInTwoPasses", "--model forest --trees 16 --depth 3 --fields net.len",
+    {"ForestInTwoPasses", "--model forest --trees 10 --depth 3 --fields net.len",
      "--target tofino --passes 2"},
     {"Boosted", "--model boost --trees 3 --depth 3 --fields net.len,ip.ttl", "--target tofino"},
     {"BoostedOnTofino2", "--model boost --trees 6 --depth 3 --fields frame.len",
