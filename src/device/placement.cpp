@@ -125,7 +125,8 @@ class Placer {
       if (const auto* sum = std::get_if<Sum>(&step)) operands += sum->sources.size();
     }
     // So do their copies in the header that goes round between passes.
-    for (const VariableId id : carried_between_passes(pipeline_)) operands += pipeline_.variables[id].is_signed ? 1 : 0;
+    for (const VariableId id : carried_between_passes(pipeline_))
+      operands += pipeline_.variables[id].is_signed ? 1 : 0;
     const size_t words = (pipeline_.variables[highest.scores[0]].bits + 31) / 32;
     require("words in one operand group, to compare the scores", operands * words,
             device_.operand_group);
