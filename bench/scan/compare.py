@@ -23,13 +23,18 @@ from sklearn.tree import DecisionTreeClassifier
 TASKS = {"CRC": ["none", "crc"], "cryptography": ["none", "crc", "aes", "des", "rsa"]}
 
 LEARNERS: dict[str, Callable[[], Any]] = {
-    "boosted trees": lambda: HistGradientBoostingClassifier(max_iter=40, random_state=0),
+    "boosted trees": lambda: HistGradientBoostingClassifier(
+        max_iter=40, random_state=0
+    ),
     "tree": lambda: DecisionTreeClassifier(random_state=0),
     "MLP": lambda: MLPClassifier(max_iter=30, random_state=0),
     "SVM": SVC,
     "kNN": KNeighborsClassifier,
 }
-SCALERS: list[Callable[[], Any]] = [MinMaxScaler, lambda: QuantileTransformer(random_state=0)]
+SCALERS: list[Callable[[], Any]] = [
+    MinMaxScaler,
+    lambda: QuantileTransformer(random_state=0),
+]
 
 # An SVM's time grows with the square of its rows, and the search tries every learner.
 FEW_ROWS = 4000
@@ -43,7 +48,9 @@ def opcode_patterns(opcodes: Any, training: Any) -> Any:
     patterns.set_params(max_features=128).fit(opcodes[training][:FEW_ROWS])
     # A run is found by searching the text, which is far quicker than listing every run in it.
     runs = patterns.get_feature_names_out()
-    return np.array([[run in text for run in runs] for text in opcodes], dtype=np.float32)
+    return np.array(
+        [[run in text for run in runs] for text in opcodes], dtype=np.float32
+    )
 
 
 def fit(name: str, scaler: Callable[[], Any], rows: Any, labels: Any) -> Any:
@@ -56,7 +63,9 @@ def search(rows: Any, labels: Any) -> Any:
     part, rest = slice(FEW_ROWS), slice(FEW_ROWS, 2 * FEW_ROWS)
     name, scaler = max(
         ((name, scaler) for name in LEARNERS for scaler in SCALERS),
-        key=lambda choice: fit(*choice, rows[part], labels[part]).score(rows[rest], labels[rest]),
+        key=lambda choice: fit(choice[0], choice[1], rows[part], labels[part]).score(
+            rows[rest], labels[rest]
+        ),
     )
     return fit(name, scaler, rows, labels)
 
@@ -66,13 +75,17 @@ def compare(rows: Any, labels: Any, training: Any) -> dict[str, float]:
     models = {name: fit(name, MinMaxScaler, *seen) for name in LEARNERS}
     models["search"] = search(*seen)
     return {
-        name: f1_score(labels[~training], model.predict(rows[~training]), average="weighted")
+        name: f1_score(
+            labels[~training], model.predict(rows[~training]), average="weighted"
+        )
         for name, model in models.items()
     }
 
 
 def main(path: str) -> None:
-    table = pd.read_csv(path, sep="\t", header=None, quoting=3).sample(frac=1, random_state=0)
+    table = pd.read_csv(path, sep="\t", header=None, quoting=3).sample(
+        frac=1, random_state=0
+    )
     labels, training = table[0].to_numpy(str), table[1].to_numpy() == 0
     views = {
         "Clara": opcode_patterns(table[2].fillna("").to_numpy(object), training),
@@ -82,7 +95,9 @@ def main(path: str) -> None:
     for task, classes in TASKS.items():
         chosen = np.isin(labels, classes)
         for view, rows in views.items():
-            scores[f"{task}, {view}"] = compare(rows[chosen], labels[chosen], training[chosen])
+            scores[f"{task}, {view}"] = compare(
+                rows[chosen], labels[chosen], training[chosen]
+            )
     print("Weighted F1")
     print(pd.DataFrame(scores).round(4).to_string())
 

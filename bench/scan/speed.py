@@ -28,7 +28,11 @@ def run(command: list[str], folder: str = ".") -> int:
 
 def compile_one(entry: dict[str, Any]) -> int:
     words = entry.get("arguments") or shlex.split(entry["command"])
-    flags = [word for word in words if word.startswith(("-I", "-D", "-U", "-std=", "-include"))]
+    flags = [
+        word
+        for word in words
+        if word.startswith(("-I", "-D", "-U", "-std=", "-include"))
+    ]
     command = ["clang-22", "-O1", "-c", "-w", "-o", os.devnull, *flags, entry["file"]]
     return run(command, entry["directory"])
 
@@ -59,7 +63,9 @@ def main(offramp: str, database: str) -> None:
         middle["arguments"] = [*words, "-funsigned-char", "-fwrapv"]
         changed = Path(cache, "changed.json")
         changed.write_text(json.dumps(entries))
-        report("scan, one file changed", lambda: run([*scan[:2], str(changed), *scan[3:]]))
+        report(
+            "scan, one file changed", lambda: run([*scan[:2], str(changed), *scan[3:]])
+        )
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ struct Options {
   bool json = false;
 };
 
-// The shipped model measures as well with these few as with more.
+// The shipped model learns from each function as it is.
 constexpr size_t kUsualVariants = 1;
 
 TrainingPlan plan_of(const Options& options) {

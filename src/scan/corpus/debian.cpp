@@ -10,7 +10,7 @@ namespace offramp {
 namespace {
 
 constexpr std::string_view kSourceLists = R"(Types: deb-src
-URIs: http://deb.debian.org/debian
+URIs: {}
 Suites: bookworm trixie
 Components: main
 Signed-By: /usr/share/keyrings/debian-archive-keyring.gpg
@@ -25,6 +25,14 @@ void run_in(const Path& folder, std::vector<std::string> command, const Path& lo
       0) {
     throw Error("{} failed:\n{}", command[3], read_file(log));
   }
+}
+
+std::string system_mirror(const Path& apt) {
+  run_in("/", {"apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian"}, apt / "log");
+  const std::string mirrors = read_file(apt / "log");
+  if (mirrors.empty())
+    throw Error("apt knows no Debian mirror to fetch from; run `apt-get update`");
+  return mirrors.substr(0, mirrors.find('\n'));
 }
 
 void run_apt(const Path& apt, const Path& folder, const std::vector<std::string>& arguments) {
@@ -46,7 +54,7 @@ Path fetch_sources(const Package& package, const Path& work) {
   notice(fmt::format("fetching {} {}", package.name, package.version));
   const Path apt = absolute(work) / "debian";
   if (!exists(apt / "updated")) {
-    write_file(apt / "sources/debian.sources", kSourceLists);
+    write_file(apt / "sources/debian.sources", fmt::format(kSourceLists, system_mirror(apt)));
     create_directories(apt / "lists/partial");
     create_directories(apt / "cache");
     run_apt(apt, apt, {"update"});

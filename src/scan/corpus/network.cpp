@@ -60,7 +60,8 @@ class TrainingLayer {
     const Batch output =
         (normalised_.colwise() * gain_.value.col(0)).colwise() + bias_.value.col(0);
     gate_ = output.unaryExpr([&](float value) {
-      return value > 0 && random() >= kDropout * std::mt19937::max() ? 1 / (1 - kDropout) : 0.0F;
+      return value > 0 && random() >= kDropout * double(std::mt19937::max()) ? 1 / (1 - kDropout)
+                                                                             : 0.0F;
     });
     return output * gate_;
   }
@@ -140,6 +141,7 @@ Model train_network(const Examples& examples, const NetworkPlan& plan) {
   std::mt19937 random(
       1);  // NOLINT(bugprone-random-generator-seed): the same corpus, the same model
   std::vector<TrainingLayer> layers;
+  layers.reserve(plan.hidden.size() + 1);
   size_t inputs = examples.width;
   for (const size_t outputs : plan.hidden)
     layers.emplace_back(std::exchange(inputs, outputs), outputs, true, random);

@@ -17,7 +17,9 @@ class Scopes {
  public:
   explicit Scopes(const Project& project) : project_(project), scopes_(project.units().size()) {}
 
-  void define(size_t unit, std::string_view name, Value value) { scopes_[unit][name] = value; }
+  void define(size_t unit, std::string_view name, Value value) {
+    scopes_[unit][name] = std::move(value);
+  }
 
   Value* find(size_t unit, const std::string& name) {
     if (Value* own = find_in(unit, name)) return own;

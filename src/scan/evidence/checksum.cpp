@@ -25,8 +25,13 @@ bool adds_halves(const Value* value) {
     const bool shifted = constant_operand(Instruction::LShr, high) == 16 ||
                          constant_operand(Instruction::AShr, high) == 16;
     if (!shifted && rotation_of(high) != Rotation{32, 16}) return false;
-    return llvm::any_of(
-        terms, [&](const Value* low) { return unmasked(low) == unmasked(high->getOperand(0)); });
+    // A pair of 16-bit fields, such as a start and a length, is read or passed as one word too.
+    const Value* whole = unmasked(high->getOperand(0));
+    const auto* load = dyn_cast<llvm::LoadInst>(whole);
+    if (load != nullptr && is_indexed(load->getPointerOperand())) return false;
+    if (isa<llvm::Argument>(whole) && high->getFunction()->getReturnType()->isVoidTy())
+      return false;
+    return llvm::any_of(terms, [&](const Value* low) { return unmasked(low) == whole; });
   });
 }
 
@@ -37,7 +42,13 @@ bool subtracts_modulus(const Value* value) {
   if (uint32_t(added) == uint32_t(-0xffff)) return true;
   if (added != 1) return false;
   const Value* low = as(Instruction::Add, value)->getOperand(0);
-  return constant_operand(Instruction::And, low) == 0xffff && as(Instruction::Add, unmasked(low));
+  if (constant_operand(Instruction::And, low) != 0xffff || !as(Instruction::Add, unmasked(low)))
+    return false;
+  // The 1 is a carry only if the sum is tested for one.
+  return llvm::any_of(unmasked(low)->users(), [](const Value* user) {
+    return constant_operand(Instruction::ICmp, user).value_or(0) >= 0xffff ||
+           constant_operand(Instruction::And, user).value_or(0) > 0xffff;
+  });
 }
 
 // sum += word; sum += sum < word;
@@ -69,7 +80,7 @@ bool sums_a_sum(const Body& body, const Recurrence& first) {
     return &second != &first && only_sums(second) && second.count([&](const Value* step) {
       const Instruction* sum = as(Instruction::Add, step);
       return sum != nullptr && llvm::any_of(sum->operands(), [&](const Value* term) {
-               return first.contains(bare(term)) && body.depth_of(bare(term)) == body.depth_of(sum);
+               return first.includes(bare(term)) && body.depth_of(bare(term)) == body.depth_of(sum);
              });
     }) > 0;
   });
@@ -100,7 +111,7 @@ void find_checksum(const Body& body, Clues& clues) {
   for (const Recurrence& cycle : body.recurrences) {
     if (cycle.data_bits == 0 || !only_sums(cycle)) continue;
     if ((folds || wraps) && sums_a_sum(body, cycle)) return;
-    if (folds || (wraps && takes_words(cycle) && !body.writes_memory())) {
+    if (folds || (wraps && takes_words(cycle) && cycle.is_returned() && !body.writes_memory())) {
       return clues.push_back({"checksum", kStrong, "sums a buffer, and adds the carries back in"});
     }
     const bool averages =

@@ -46,7 +46,8 @@ bool fills_a_table(const Recurrence& cycle) {
 
 void find_bitwise(const Body& body, const Recurrence& cycle, Clues& clues) {
   const bool aes_field = body.has_operand(0x1b) || body.has_operand(0x11b);
-  if (cycle.data_bits > 0 && !(aes_field && cycle.data_bits <= 8 && !body.has_literal(8))) {
+  const bool is_aes_product = aes_field && cycle.data_bits <= 8 && !body.has_literal(8);
+  if (cycle.data_bits > 0 && !is_aes_product) {
     clues.push_back(
         {"crc", cycle.in_loop ? kStrong : kFair,
          "shifts a register that takes in data, and XORs a polynomial when a bit falls off"});

@@ -41,7 +41,7 @@ std::optional<std::string> how_it_stirs(const Recurrence& cycle) {
   const bool shrinks = cycle.count(Instruction::LShr) + cycle.count(Instruction::AShr) > 0 &&
                        cycle.count(Instruction::Xor) == 0;
   for (const Instruction* step : cycle.steps) {
-    if (const auto factor = hash_multiplier(step); factor && !(shrinks && *factor < 256)) {
+    if (const auto factor = hash_multiplier(step); factor && (!shrinks || *factor >= 256)) {
       return fmt::format("multiplies a running value by {:#x} and mixes in data", *factor);
     }
   }
@@ -67,7 +67,7 @@ bool sums_a_sliding_window(const Body& body, const Recurrence& sum) {
   const auto steers = [](const Value* input) { return comes_from(input, is_bit_pick, 3); };
   return llvm::any_of(sum.inputs, steers) &&
          llvm::any_of(body.recurrences, [&](const Recurrence& window) {
-           const auto is_window = [&](const Value* value) { return window.contains(value); };
+           const auto is_window = [&](const Value* value) { return window.includes(value); };
            return window.count(Instruction::Shl) > 0 && window.count(Instruction::Or) > 0 &&
                   window.count(Instruction::Xor) == 0 && llvm::any_of(sum.inputs, [&](auto input) {
                     return comes_from(input, is_window, 1);

@@ -128,7 +128,7 @@ class Dataflow {
       cycle.in_loop |= loops_.getLoopFor(step->getParent()) != nullptr;
       cycle.chooses |= bits_of(step) == 1;
       const auto* load = dyn_cast<llvm::LoadInst>(step);
-      if (load != nullptr && cycle.contains(load->getPointerOperand()))
+      if (load != nullptr && cycle.includes(load->getPointerOperand()))
         cycle.lookups.push_back(load);
 
       const bool mixes =
@@ -137,7 +137,7 @@ class Dataflow {
                                        step->getOpcode());
       for (const uint32_t source : edges_[number]) {
         const Value* input = values_[source];
-        if (input == nullptr || cycle.contains(input)) continue;
+        if (input == nullptr || cycle.includes(input)) continue;
         cycle.inputs.push_back(input);
         if (mixes) cycle.data_bits = std::max(cycle.data_bits, data_bits_of(input));
       }

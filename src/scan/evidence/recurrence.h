@@ -26,7 +26,7 @@ struct Recurrence {
   bool in_loop = false;
   unsigned data_bits = 0;  // Of the data that is mixed in, or 0 if none is.
 
-  bool contains(const Value* value) const { return members.contains(value); }
+  bool includes(const Value* value) const { return members.contains(value); }
   size_t count(ValueTest test) const { return llvm::count_if(steps, test); }
   size_t count(unsigned opcode) const {
     return count(

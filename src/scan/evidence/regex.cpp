@@ -61,11 +61,11 @@ bool is_automaton(const Recurrence& cycle) {
     const Value* address = lookup->getPointerOperand();
     return lookup->getType()->isIntegerTy() &&
            comes_from(
-               address, [&](auto source) { return !cycle.contains(source) && is_symbol(source); },
+               address, [&](auto source) { return !cycle.includes(source) && is_symbol(source); },
                3) &&
            comes_from(
                address,
-               [&](auto source) { return cycle.contains(source) && isa<llvm::PHINode>(source); },
+               [&](auto source) { return cycle.includes(source) && isa<llvm::PHINode>(source); },
                4) &&
            llvm::any_of(lookup->users(),
                         [](auto user) { return isa<llvm::PHINode, llvm::CastInst>(user); });

@@ -18,10 +18,10 @@ bool is_steered_by(const Recurrence& walk, ValueTest test) {
 bool remembers_best(const Body& body, const Recurrence& walk) {
   const auto is_of_node = [&](const Value* input) {
     const auto* field = dyn_cast<llvm::LoadInst>(bare(input));
-    return walk.contains(input) ||
+    return walk.includes(input) ||
            (field != nullptr &&
             comes_from(
-                field->getPointerOperand(), [&](auto source) { return walk.contains(source); }, 3));
+                field->getPointerOperand(), [&](auto source) { return walk.includes(source); }, 3));
   };
   return llvm::any_of(body.recurrences, [&](const Recurrence& other) {
     const size_t choices =

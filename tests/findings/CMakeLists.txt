@@ -1,0 +1,1 @@
+offramp_tests(offramp_findings)

@@ -1,0 +1,87 @@
+#include <random>
+
+#include "scan/evidence/tables.h"
+#include "scan_fixture.h"
+
+namespace offramp {
+namespace {
+
+using Detection = ScanTest;
+
+class Disguised : public ScanTest, public testing::WithParamInterface<const char*> {};
+
+TEST_P(Disguised, GetsItsClassWithoutBeingRun) {
+  const Path file = source_path("tests/scan/disguised") / GetParam();
+  std::map<size_t, std::string> expected;
+  const std::vector<std::string> lines = lines_of(read_file(file));
+  for (size_t i = 0; i < lines.size(); ++i) {
+    if (lines[i].starts_with("// is: ") && lines[i] != "// is: none")
+      expected[i + 2] = lines[i].substr(7);
+  }
+  const Json report = scan_json({file, "--no-run"});
+  std::map<size_t, std::string> found;
+  for (const Json& finding : report["findings"]) {
+    found[finding["line"]] = finding["class"];
+    EXPECT_FALSE(finding["evidence"].empty());
+  }
+  EXPECT_EQ(found, expected);
+}
+
+INSTANTIATE_TEST_SUITE_P(, Disguised, testing::Values("sums.c", "secrets.cpp", "searches.c"));
+
+TEST_F(Detection, FindsTheGatewaysAlgorithmsAndNoMereCaller) {
+  const Json report = scan_json({gateway});
+  const Classes expected = {
+      {"expand_key", "aes"},      {"mix_columns", "aes"},    {"encrypt_block", "aes"},
+      {"encrypt_chained", "aes"}, {"absorb", "sha2"},        {"digest", "sha2"},
+      {"authenticate", "hmac"},   {"is_allowed", "ternary"}, {"next_hop", "lpm"},
+      {"header_sum", "checksum"}, {"frame_check", "crc"},    {"console_check", "crc"}};
+  Classes found = classes_in(report);
+  found.erase("twice");  // One step of AES's arithmetic: either answer is fair.
+  EXPECT_EQ(found, expected);
+  EXPECT_EQ(finding_in(report, "encrypt_chained")["core"], "encrypt_block");
+}
+
+std::vector<uint64_t> crc_table(uint64_t polynomial, unsigned width, bool reflected) {
+  std::vector<uint64_t> table;
+  for (uint64_t byte = 0; byte < 256; ++byte) {
+    uint64_t value = reflected ? byte : byte << (width - 8);
+    for (int bit = 0; bit < 8; ++bit) {
+      const bool falls_off = ((reflected ? value : value >> (width - 1)) & 1) != 0;
+      value = (reflected ? value >> 1 : value << 1) ^ (falls_off ? polynomial : 0);
+    }
+    table.push_back(value & ~uint64_t{0} >> (64 - width));
+  }
+  return table;
+}
+
+TEST_F(Detection, FollowsATableIntoAnotherFile) {
+  project.write("table.c", fmt::format("const unsigned short t[] = {{{}}};",
+                                       fmt::join(crc_table(0x8bb7, 16, false), ",")));
+  project.write("a.c",
+                "extern const unsigned short t[];\n"
+                "unsigned short f(const unsigned char* p, int n) {\n"
+                "  unsigned short c = 0; while (n--) c = c << 8 ^ t[c >> 8 ^ *p++]; return c; }");
+  const Json report = scan_json({project.path(), "--no-run"});
+  EXPECT_EQ(classes_in(report), one_crc);
+  EXPECT_THAT(report["findings"][0]["evidence"].dump(), HasSubstr("0x8bb7"));
+}
+
+TEST(Tables, OfAnyCrcAreKnownAndRandomOnesAreNot) {
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed)
+  for (int trial = 0; trial < 400; ++trial) {
+    const unsigned width = 8 << trial % 4;
+    const bool reflected = trial % 8 < 4;
+    const uint64_t polynomial = random() >> (64 - width) | 1 | uint64_t{1} << (width - 1);
+    Numbers table{crc_table(polynomial, width, reflected), width};
+    EXPECT_THAT(clues_in_table(table), testing::Contains(testing::Field(&Clue::algorithm, "crc")))
+        << polynomial;
+    table.values[77] ^= 4;
+    EXPECT_TRUE(is_linear(table.values));
+    std::ranges::shuffle(table.values, random);
+    EXPECT_TRUE(clues_in_table(table).empty());
+  }
+}
+
+}  // namespace
+}  // namespace offramp
