@@ -54,7 +54,7 @@ TEST_F(Report, ThePageKeepsNamesAsTextAndFiltersInABrowser) {
                 .status,
             0);
   std::string page = read_file(project / "page.html");
-  EXPECT_THAT(page, HasSubstr("&lt;script&gt;.c"));
+  EXPECT_THAT(page, HasSubstr("&#60;script&#62;.c"));
   EXPECT_THAT(page, Not(HasSubstr("<script>.c")));
 
   SKIP_WITHOUT("chromium");
