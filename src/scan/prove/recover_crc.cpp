@@ -26,9 +26,14 @@ Vote commonest(const std::vector<uint64_t>& values) {
 // What flipping one bit of the last byte, or of the seed, does to the result. None if that depends
 // on the other bits, as it does in all but a CRC.
 std::optional<uint64_t> effect_of(const Sum& sum, uint8_t data_flip, uint64_t seed_flip) {
-  constexpr size_t kQuorum = 3;
+  constexpr size_t kQuorum = 4;
   std::vector<uint64_t> effects;
-  for (uint64_t salt = 0; salt < 10 && commonest(effects).count < kQuorum; ++salt) {
+  for (uint64_t salt = 0; salt < 40; ++salt) {
+    // The vote ends when one effect leads all the others together, or none comes twice.
+    const size_t votes = commonest(effects).count;
+    if (2 * votes >= effects.size() + kQuorum + (votes < effects.size() ? kQuorum : 0) ||
+        (salt >= 8 && votes < 2))
+      break;
     Bytes data = sum.sample(1, salt);
     const auto before = sum(data);
     data.back() ^= data_flip;
@@ -36,7 +41,8 @@ std::optional<uint64_t> effect_of(const Sum& sum, uint8_t data_flip, uint64_t se
     if (before && after) effects.push_back(*before ^ *after);
   }
   const Vote vote = commonest(effects);
-  return vote.count >= kQuorum ? std::optional(vote.value) : std::nullopt;
+  return vote.count >= kQuorum && 3 * vote.count > effects.size() ? std::optional(vote.value)
+                                                                  : std::nullopt;
 }
 
 struct Sample {

@@ -19,7 +19,6 @@ bool has_side_effects(const Protocol& protocol, const Inputs& inputs, const Outc
   };
   for (size_t offset = 0; offset < outcome.context.touches.size(); ++offset) {
     if (outcome.context.touches[offset] == 0 || is_result(Use::kContext, offset)) continue;
-
     const auto explains = [&](const Place& place) {
       if (!holds(place, offset, 0)) return false;
       if (place.use == Use::kIv && chains) return true;

@@ -60,7 +60,9 @@ class Patch {
 
   // Throws Left if the function must stay as it is.
   void add(const Finding& finding, const proof::Verdict& verdict) {
-    if (finding.near_miss) throw Left{"it is a near miss: " + finding.near_miss->reason};
+    if (const auto& near_miss = verdict.near_miss ? verdict.near_miss : finding.near_miss) {
+      throw Left{"it is a near miss: " + near_miss->reason};
+    }
     if (!verdict.recipe)
       throw Left{verdict.irreplaceable.empty() ? "it is not tested" : verdict.irreplaceable};
     const Path& source = project_.units()[finding.symbol.unit].source;

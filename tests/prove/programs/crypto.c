@@ -121,7 +121,7 @@ struct sha1 {
 };
 
 void sha1_start(struct sha1* sha) {
-  *sha = (struct sha1){0, {0x67452301, 0xefcdab89, 0x98badcfe, 0x10325476, 0xc3d2e1f0}};
+  *sha = (struct sha1){.state = {0x67452301, 0xefcdab89, 0x98badcfe, 0x10325476, 0xc3d2e1f0}};
 }
 
 void sha1_add(struct sha1* sha, const void* data, size_t length) {

@@ -54,8 +54,9 @@ class ChecksumAlgebra : public Algebra {
     work += kCostOfOperation;
     const bool commutes = in.op == Op::kMul || (in.op >= Op::kAnd && in.op <= Op::kXor);
     if (commutes && left.is_constant()) return apply(in, right, left);
-    std::optional<Form> result = apply_to_forms(in, form_of(left), form_of(right));
-    if (!result && right.is_constant()) result = apply_constant(in, form_of(left), right.number);
+    std::optional<Form> result;
+    if (right.is_constant()) result = apply_constant(in, form_of(left), right.number);
+    if (!result) result = apply_to_forms(in, form_of(left), form_of(right));
     if (!result) return {};
     return value_of(ranges_.split(*result, in.result_width).remainder, in.result_width);
   }
@@ -220,6 +221,11 @@ class ChecksumAlgebra : public Algebra {
       case Op::kSignExtend:
         return as_signed(a, in.width);
       case Op::kSwapBytes: {
+        // Swapping before complementing keeps the parts zero where the sum is.
+        if (!a.terms.empty() && a.terms.begin()->second < 0) {
+          const Form all = {SignedWord(ones(in.width))};
+          return sum_of(all, *apply_to_forms(in, sum_of(all, a, -1), b), -1);
+        }
         Form swapped;
         Form rest = a;
         for (unsigned bit = 8; bit <= in.width; bit += 8) {

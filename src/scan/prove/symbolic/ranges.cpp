@@ -88,6 +88,14 @@ Form Ranges::within(Form form, Range range) {
   if (at_zero(form) < range.low || at_zero(form) > range.high) allows_zero_ = false;
   range = noted_range(form, range);
   noted_[form.terms] = {range.low - form.constant, range.high - form.constant};
+  // A sum that is at its least has every term at its least.
+  const auto adds = [&](const auto& term) {
+    return term.second > 0 && atom_range(term.first).low == 0;
+  };
+  if (form.terms.size() > 1 && range.high == form.constant &&
+      std::ranges::all_of(form.terms, adds)) {
+    for (const size_t atom : std::views::keys(form.terms)) within(atom_form(atom), {0, 0});
+  }
   for (const Division& division : divisions_) {
     if (form != atom_form(division.quotient)) continue;
     const SignedWord divisor = SignedWord{1} << division.bits;
@@ -98,11 +106,6 @@ Form Ranges::within(Form form, Range range) {
 }
 
 Split Ranges::divide(const Form& form, unsigned bits, Range quotient) {
-  const auto known = std::ranges::find_if(divisions_, [&](const Division& division) {
-    return division.bits == bits && division.dividend == form;
-  });
-  if (known != divisions_.end())
-    return {atom_form(known->quotient), atom_form(known->quotient + 1)};
   const SignedWord mask = ones(bits);
   divisions_.push_back({form, bits, atoms_.size()});
   atoms_.push_back({quotient, at_zero(form) >> bits});
@@ -112,6 +115,13 @@ Split Ranges::divide(const Form& form, unsigned bits, Range quotient) {
 
 Split Ranges::split(const Form& form, unsigned bits) {
   if (bits == 0) return {form, {}};
+  // A quotient and a remainder that are taken apart must be of one division, to add up again.
+  for (const Division& known : divisions_) {
+    if (known.bits != bits || known.dividend != form) continue;
+    const Range quotient = atom_range(known.quotient);
+    if (quotient.low == quotient.high) break;
+    return {atom_form(known.quotient), atom_form(known.quotient + 1)};
+  }
   const SignedWord divisor = SignedWord{1} << bits;
   const Range whole = range(form);
   const Range quotient = {whole.low >> bits, whole.high >> bits};
