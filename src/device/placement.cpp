@@ -20,6 +20,8 @@ constexpr size_t kParserBits = 1024;
 constexpr size_t kParserContainers = 64;
 // More pairwise votes than this do not fit one table of signs.
 constexpr size_t kMostSigns = 10;
+// What the hash unit can hand to one action.
+constexpr size_t kHashBits = 32;
 
 class Placer {
  public:
@@ -42,6 +44,10 @@ class Placer {
               device_.stages * device_.per_stage[i]);
     }
     require("stages", placement_.stages.size(), device_.stages);
+    for (const Step& step : pipeline_.steps) {
+      const auto* gather = std::get_if<Gather>(&step);
+      if (gather != nullptr && !device_.compares_fields) require("bits in one interleaved key", gather->parts.size(), kHashBits);
+    }
     check_metadata();
     if (!device_.compares_fields && !gives_class_directly(pipeline_)) check_decision();
     return std::move(placement_);
