@@ -46,7 +46,8 @@ class Placer {
     require("stages", placement_.stages.size(), device_.stages);
     for (const Step& step : pipeline_.steps) {
       const auto* gather = std::get_if<Gather>(&step);
-      if (gather != nullptr && !device_.compares_fields) require("bits in one interleaved key", gather->parts.size(), kHashBits);
+      if (gather != nullptr && !device_.compares_fields)
+        require("bits in one interleaved key", gather->parts.size(), kHashBits);
     }
     check_metadata();
     if (!device_.compares_fields && !gives_class_directly(pipeline_)) check_decision();

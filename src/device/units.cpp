@@ -85,6 +85,10 @@ class Lister {
     const Slice result = whole(pipeline_, pipeline_.result);
     add_table({.name = "policy", .keys = {{result}}, .capacity = pipeline_.labels.size()},
               {{pipeline_.result}, {pipeline_.result}});
+    // Between passes, actions fill the carry header and pick the way round.
+    for (int i = 0; i < 2 && !pipeline_.pass_starts.empty() && !device_.compares_fields; ++i) {
+      add_action("carry", {{pipeline_.result}, {pipeline_.result}});
+    }
     if (at_egress) add_action("mark DSCP", {{pipeline_.result}, {}});
     return std::move(units_);
   }

@@ -29,7 +29,8 @@ std::optional<Verdict> test_sum(const Subject& subject) {
   subject.runner.allow(is_sum(subject.guess) ? 3'000'000 : 500'000, 300'000, 1000);
   for_each_sum(subject.runner, subject.function, [&](const Sum& sum) {
     for (const auto test : {test_crc, test_checksum, test_hash}) {
-      if ((verdict = test(sum, subject.guess))) return true;
+      verdict = test(sum, subject.guess);
+      if (verdict) return true;
     }
     // Only a plain function of a buffer is sure to have been called as its author meant.
     const Step& step = sum.protocol.main_step();

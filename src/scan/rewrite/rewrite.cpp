@@ -50,7 +50,7 @@ std::string text_of(const Replacement& replacement, const Finding& finding, cons
   text += fmt::format("{}if (OFFRAMP_TRY({})) {{\n", indent,
                       fmt::join(replacement.conditions, separator));
   for (const std::string& statement : replacement.statements)
-    text += indent + indent + statement + "\n";
+    text += fmt::format("{0}{0}{1}\n", indent, statement);
   return text + indent + "}\n#endif\n";
 }
 

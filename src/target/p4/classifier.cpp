@@ -84,11 +84,15 @@ ClassifierText write_classifier(const Pipeline& pipeline, Architecture architect
                      passes.back() += table.name + ".apply();\n";
                    },
                    [&](const Gather& gather) {
-  // Tofino's actions would take a stage for each bit; its hash unit moves all at once.
-  const std::string joining = write_gather(pipeline, gather);
-  control.declarations += block("action interleave()", is_tofino(architecture) ? block("@in_hash", joining) : joining) + "\n";
-  passes.back() += "interleave();\n";
-},
+                     // Tofino's actions would take a stage for each bit; its hash unit moves all at
+                     // once.
+                     const std::string joining = write_gather(pipeline, gather);
+                     control.declarations +=
+                         block("action interleave()",
+                               is_tofino(architecture) ? block("@in_hash", joining) : joining) +
+                         "\n";
+                     passes.back() += "interleave();\n";
+                   },
                    [&](const Sum& sum) {
                      const std::string name = fmt::format("join_sums_{}", i);
                      control.declarations +=

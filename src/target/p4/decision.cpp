@@ -15,8 +15,9 @@ std::string count_votes(const Pipeline& pipeline, const Vote& vote) {
   auto margin = vote.margins.begin();
   for (size_t i = 0; i < vote.tallies.size(); ++i) {
     for (size_t j = i + 1; j < vote.tallies.size(); ++j) {
-      text += fmt::format("if ({} > 0) {{\n{}}} else {{\n{}}}\n", expression(pipeline, *margin++),
-                          indent(one_more(i)), indent(one_more(j)));
+      text += fmt::format("if ({} > 0) {{\n{}}} else {{\n{}}}\n",
+                          signed_expression(pipeline, *margin++), indent(one_more(i)),
+                          indent(one_more(j)));
     }
   }
   return text + "\n";
@@ -25,11 +26,11 @@ std::string count_votes(const Pipeline& pipeline, const Vote& vote) {
 std::string find_highest(const Pipeline& pipeline, const Highest& highest) {
   const std::string result = expression(pipeline, pipeline.result);
   std::string text =
-      fmt::format("// The highest wins, and the first of equals.\n{} best = {};\n{} = 0;\n",
-                  type_of(pipeline.variables[highest.scores[0]]),
-                  expression(pipeline, highest.scores[0]), result);
+      fmt::format("// The highest wins, and the first of equals.\nint<{}> best = {};\n{} = 0;\n",
+                  pipeline.variables[highest.scores[0]].bits,
+                  signed_expression(pipeline, highest.scores[0]), result);
   for (size_t i = 1; i < highest.scores.size(); ++i) {
-    const std::string score = expression(pipeline, highest.scores[i]);
+    const std::string score = signed_expression(pipeline, highest.scores[i]);
     text += block(fmt::format("if ({} > best)", score),
                   fmt::format("best = {};\n{} = {};\n", score, result, i));
   }
@@ -37,8 +38,8 @@ std::string find_highest(const Pipeline& pipeline, const Highest& highest) {
 
   text += "\n// The model is unsure if a second score comes close.\nbit<16> close = 0;\n";
   for (const VariableId score : highest.scores) {
-    text += block(fmt::format("if (best - {} < {})", expression(pipeline, score),
-                              expression(pipeline, *highest.lead)),
+    text += block(fmt::format("if (best - {} < {})", signed_expression(pipeline, score),
+                              signed_expression(pipeline, *highest.lead)),
                   "close = close + 1;\n");
   }
   return text + block("if (close > 1)", fmt::format("{} = {};\n", result, highest.scores.size()));

@@ -9,6 +9,9 @@
 namespace offramp {
 namespace {
 
+// Tofino's compiler fails on an int that spans two containers. Bits add and subtract alike.
+bool is_int(const Variable& variable) { return variable.is_signed && variable.bits <= 32; }
+
 P4Action action_of(const Pipeline& pipeline, const Table& table) {
   const bool scores = !table.effects.empty() && table.effects[0].op == Op::kAdd;
   P4Action action{table.keys.empty() ? "begin" : (scores ? "add_" : "set_") + table.name};
@@ -20,7 +23,7 @@ P4Action action_of(const Pipeline& pipeline, const Table& table) {
     const Variable& variable = pipeline.variables[id];
     action.parameters.push_back({variable.name, variable.bits});
     // Parameters are unsigned, as P4Runtime demands.
-    const std::string cast = variable.is_signed ? "(" + type_of(variable) + ")" : "";
+    const std::string cast = is_int(variable) ? "(" + type_of(variable) + ")" : "";
     const std::string combine =
         op == Op::kSet ? "" : fmt::format("meta.{} {} ", variable.name, op == Op::kOr ? '|' : '+');
     action.body += fmt::format("meta.{0} = {1}{2}{0};\n", variable.name, combine, cast);
@@ -128,8 +131,14 @@ std::string expression(const Pipeline& pipeline, VariableId variable) {
   return "meta." + pipeline.variables[variable].name;
 }
 
+std::string signed_expression(const Pipeline& pipeline, VariableId variable) {
+  const Variable& declared = pipeline.variables[variable];
+  return (is_int(declared) ? "" : fmt::format("(int<{}>)", declared.bits)) +
+         expression(pipeline, variable);
+}
+
 std::string type_of(const Variable& variable) {
-  return fmt::format("{}<{}>", variable.is_signed ? "int" : "bit", variable.bits);
+  return fmt::format("{}<{}>", is_int(variable) ? "int" : "bit", variable.bits);
 }
 
 }  // namespace offramp

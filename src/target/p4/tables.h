@@ -72,6 +72,9 @@ std::vector<Pattern> version_pattern(const Pipeline& pipeline, uint32_t version)
 std::string expression(const Pipeline& pipeline, const Slice& slice);
 std::string expression(const Pipeline& pipeline, VariableId variable);
 
+// A score, for a comparison.
+std::string signed_expression(const Pipeline& pipeline, VariableId variable);
+
 // "bit<16>" or "int<32>".
 std::string type_of(const Variable& variable);
 

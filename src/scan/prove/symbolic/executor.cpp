@@ -22,7 +22,7 @@ constexpr size_t kDeepest = 32;
 
 const Value& use(const Value& value) {
   if (value.is_data()) value.datum->used = true;
-  return value;
+  return value;  // NOLINT(bugprone-return-const-ref-from-parameter): callers pass stored values
 }
 
 // A caller and a callee may disagree on a type.
@@ -92,7 +92,7 @@ void Executor::enter_main(State& state, const Window& window, const Value& lengt
 
 void Executor::enter_step(State& state, const Value& length) {
   const Step& step = protocol_.steps[state.step];
-  const Value end = apply(Op::kAdd, 64, window_.address, length);
+  Value end = apply(Op::kAdd, 64, window_.address, length);
   const auto pass = [&](const Argument& argument, Type type) -> Value {
     switch (argument.use) {
       case Use::kData: {
