@@ -47,7 +47,8 @@ struct wish {
 // is: ternary
 int shop(const struct wish* w, size_t n, uint32_t size, uint16_t colour) {
   for (; n > 0; n--, w++) {
-    if (((size ^ w->size) & w->size_bits) == 0 && ((colour ^ w->colour) & w->colour_bits) == 0) return w->price;
+    if (((size ^ w->size) & w->size_bits) == 0 && ((colour ^ w->colour) & w->colour_bits) == 0)
+      return w->price;
   }
   return 0;
 }

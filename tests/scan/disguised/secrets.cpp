@@ -23,7 +23,9 @@ void Mixer::whisk(const uint32_t* words) {
   uint32_t w[80], a = bowl_[0], b = bowl_[1], c = bowl_[2], d = bowl_[3], e = bowl_[4];
   for (int i = 0; i < 80; i++) {
     w[i] = i < 16 ? words[i] : std::rotl(w[i - 3] ^ w[i - 8] ^ w[i - 14] ^ w[i - 16], 1);
-    const uint32_t f = i < 20 ? d ^ (b & (c ^ d)) : i / 20 == 2 ? (b & c) | (d & (b | c)) : b ^ c ^ d;
+    const uint32_t f = i < 20        ? d ^ (b & (c ^ d))
+                       : i / 20 == 2 ? (b & c) | (d & (b | c))
+                                     : b ^ c ^ d;
     const uint32_t t = std::rotl(a, 5) + f + e + w[i] - salt[i / 20];
     e = d, d = c, c = std::rotl(b, 30), b = a, a = t;
   }
@@ -35,8 +37,10 @@ void Mixer::whisk(const uint32_t* words) {
 void Mixer::knead(const uint32_t* words, const uint32_t* recipe) {
   auto v = bowl_;
   for (int i = 0; i < 64; i++) {
-    const uint32_t one = v[7] + (std::rotr(v[4], 6) ^ std::rotr(v[4], 11) ^ std::rotr(v[4], 25)) + ((v[4] & v[5]) ^ (~v[4] & v[6])) + recipe[i] + words[i];
-    const uint32_t two = (std::rotr(v[0], 2) ^ std::rotr(v[0], 13) ^ std::rotr(v[0], 22)) + ((v[0] & v[1]) | (v[2] & (v[0] | v[1])));
+    const uint32_t one = v[7] + (std::rotr(v[4], 6) ^ std::rotr(v[4], 11) ^ std::rotr(v[4], 25)) +
+                         ((v[4] & v[5]) ^ (~v[4] & v[6])) + recipe[i] + words[i];
+    const uint32_t two = (std::rotr(v[0], 2) ^ std::rotr(v[0], 13) ^ std::rotr(v[0], 22)) +
+                         ((v[0] & v[1]) | (v[2] & (v[0] | v[1])));
     v = {one + two, v[0], v[1], v[2], v[3] + one, v[4], v[5], v[6]};
   }
   for (int i = 0; i < 8; i++) bowl_[i] += v[i];
@@ -48,9 +52,12 @@ void Mixer::knead(const uint32_t* words, const uint32_t* recipe) {
 
 // is: chacha
 void shuffle(uint32_t* x) {
-  static const uint8_t places[8][4] = {{0, 4, 8, 12}, {1, 5, 9, 13}, {2, 6, 10, 14}, {3, 7, 11, 15}, {0, 5, 10, 15}, {1, 6, 11, 12}, {2, 7, 8, 13}, {3, 4, 9, 14}};
+  static const uint8_t places[8][4] = {{0, 4, 8, 12},  {1, 5, 9, 13},  {2, 6, 10, 14},
+                                       {3, 7, 11, 15}, {0, 5, 10, 15}, {1, 6, 11, 12},
+                                       {2, 7, 8, 13},  {3, 4, 9, 14}};
   for (int i = 0; i < 80; i++) {
-    uint32_t &a = x[places[i % 8][0]], &b = x[places[i % 8][1]], &c = x[places[i % 8][2]], &d = x[places[i % 8][3]];
+    uint32_t &a = x[places[i % 8][0]], &b = x[places[i % 8][1]], &c = x[places[i % 8][2]],
+             &d = x[places[i % 8][3]];
     a += b, d ^= a, d = TURN(d, 16), c += d, b ^= c, b = TURN(b, 12);
     a += b, d ^= a, d = TURN(d, 8), c += d, b ^= c, b = TURN(b, 7);
   }
