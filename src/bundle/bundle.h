@@ -17,6 +17,7 @@ inline constexpr std::string_view kCommandsFile = "commands.txt";
 inline constexpr std::string_view kRuntimeFile = "runtime.json";
 inline constexpr std::string_view kP4InfoFile = "classifier.p4info.txtpb";
 inline constexpr std::string_view kEntriesFile = "entries.txtpb";
+inline constexpr std::string_view kDigestsFile = "digests.txt";
 
 using Bundle = StoredPipeline;
 

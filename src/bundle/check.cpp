@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "bundle/bundle.h"
+#include "bundle/digests.h"
 #include "bundle/targets.h"
 #include "formats/model_file.h"
 #include "model/unsure.h"
@@ -10,7 +11,6 @@
 #include "pipeline/size.h"
 #include "support/error.h"
 #include "target/p4/commands.h"
-#include "target/p4/program.h"
 #include "target/p4/runtime_json.h"
 
 namespace offramp {
@@ -74,10 +74,8 @@ BundleVerdict verify_bundle(const Path& folder) {
     result.verdict.bound = std::max(result.verdict.bound, verdict.bound);
     result.files.emplace_back(file.name);
   }
-  if (read_file(folder / kProgramFile) != write_program(pipeline, *architecture)) {
-    return {{.reason = "it is not the program that this offramp writes for these entries"},
-            {std::string(kProgramFile)},
-            result.entries};
+  if (const std::optional<std::string> file = first_changed_file(folder)) {
+    return {{.reason = "it has changed since the bundle was compiled"}, {*file}, result.entries};
   }
   return result;
 }

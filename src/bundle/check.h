@@ -15,7 +15,7 @@ struct BundleVerdict {
 };
 
 // Proves each of a bundle's files of entries against its model.onnx, as a switch would load it, and
-// checks that the P4 program is the one that those entries are for.
+// checks that the other files are still those that were written with them.
 BundleVerdict verify_bundle(const Path& folder);
 
 }  // namespace offramp

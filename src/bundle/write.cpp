@@ -2,6 +2,7 @@
 #include <functional>
 
 #include "bundle/bundle.h"
+#include "bundle/digests.h"
 #include "bundle/targets.h"
 #include "support/error.h"
 #include "support/parallel.h"
@@ -22,8 +23,8 @@ constexpr std::string_view kBfrtFile = "bfrt.json";
 
 // What offramp writes for any target, and what p4c makes of it. None may outlive its bundle.
 constexpr std::string_view kOwnFiles[] = {
-    kModelFile,   kPipelineFile,     kProgramFile, kControlFile, kCommandsFile,
-    kRuntimeFile, "classifier.json", kP4InfoFile,  kEntriesFile, kBfrtFile,
+    kModelFile,        kPipelineFile, kProgramFile, kControlFile, kCommandsFile, kRuntimeFile,
+    "classifier.json", kP4InfoFile,   kEntriesFile, kBfrtFile,    kDigestsFile,
 };
 
 struct File {
@@ -44,6 +45,11 @@ void add_p4_files(std::vector<File>& files, const Bundle& bundle, Architecture a
   add(kP4InfoFile, [=, &pipeline] { return write_p4info(pipeline, architecture); });
   add(kEntriesFile, [=] { return write_p4runtime_entries(tables); });
   if (is_tofino(architecture)) add(kBfrtFile, [=] { return write_bfrt_json(tables); });
+}
+
+// `verify` reads these back, so users may edit or swap them.
+bool is_proven_by_itself(std::string_view file) {
+  return file == kModelFile || file == kCommandsFile || file == kRuntimeFile;
 }
 
 void keep_users_files(const Path& from, const Path& into) {
@@ -77,8 +83,13 @@ void write_bundle(const Path& folder, const Bundle& bundle, std::string_view mod
   }
 
   write_folder(folder, [&](const Path& draft) {
-    parallel_for(files.size(),
-                 [&](size_t i) { write_file(draft / files[i].name, files[i].content()); });
+    std::vector<std::string> digests(files.size());
+    parallel_for(files.size(), [&](size_t i) {
+      const std::string content = files[i].content();
+      write_file(draft / files[i].name, content);
+      if (!is_proven_by_itself(files[i].name)) digests[i] = digest_line(files[i].name, content);
+    });
+    if (!tables.empty()) write_file(draft / kDigestsFile, fmt::to_string(fmt::join(digests, "")));
     keep_users_files(folder, draft);
   });
 }

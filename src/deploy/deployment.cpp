@@ -1,7 +1,6 @@
 #include "deploy/deployment.h"
 
 #include <fmt/format.h>
-#include <zlib.h>
 
 #include <nlohmann/json.hpp>
 
@@ -37,11 +36,6 @@ Release release_of(Pipeline pipeline, Policy policy) {
 void notice_lost_policy(std::string_view place, const Record& before, const Record& after) {
   if (!before.has_policy || after.has_policy) return;
   notice(fmt::format("{} had a policy and now has the default; give --policy to keep one", place));
-}
-
-uint64_t digest_of(std::string_view content) {
-  const auto* bytes = reinterpret_cast<const Bytef*>(content.data());
-  return crc32_z(0, bytes, content.size()) << 32 | adler32_z(1, bytes, content.size());
 }
 
 }  // namespace offramp

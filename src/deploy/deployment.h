@@ -55,7 +55,4 @@ struct Deployment {
   std::optional<size_t> writes;  // The updates that it just took, on a switch.
 };
 
-// Tells contents apart; it is no defence against forgery.
-uint64_t digest_of(std::string_view content);
-
 }  // namespace offramp

@@ -53,7 +53,8 @@ TEST_F(Bundles, VerifyShowsAnInputForAChangeToAnyFile) {
               HasSubstr("not sent to its port"));
   EXPECT_THAT(after("commands.txt", "0x41->0xff ", "0x41->0x1ff "),
               HasSubstr("line 1: `0x1ff` is not a number of 8 bits"));
-  EXPECT_THAT(after("classifier.p4", "| code_0", "& code_0"), HasSubstr("not the program"));
+  EXPECT_THAT(after("classifier.p4", "| code_0", "& code_0"), HasSubstr("has changed"));
+  EXPECT_THAT(after("entries.txtpb", "priority: 1", "priority: 9"), HasSubstr("has changed"));
 
   compiled(model, "b");
   write_model("b/model.onnx", 65);

@@ -51,7 +51,8 @@ TEST(Placement, AnAdderTreeOrASecondPassMakesThemFit) {
   EXPECT_EQ(place(lanes, tofino()).stages.size(), 3 + 2 + 3);
   Pipeline passes = sum_of(12);
   passes.pass_starts = {8};
-  EXPECT_EQ(place(passes, tofino()).stages.size(), 5 + 3);
+  // Filling the header that goes round takes two stages more.
+  EXPECT_EQ(place(passes, tofino()).stages.size(), 5 + 3 + 2);
 }
 
 TEST(Placement, ATableTooDeepForAStageGoesOnInTheNext) {

@@ -8,6 +8,7 @@
 #include "deploy/xdp/interface.h"
 #include "report/deploy/status.h"
 #include "report/text.h"
+#include "support/digest.h"
 #include "support/error.h"
 #include "target/policy/policy_file.h"
 

@@ -1,6 +1,7 @@
 #include "deploy/p4runtime/running.h"
 
 #include "deploy/p4runtime/entries.h"
+#include "support/digest.h"
 #include "support/error.h"
 
 namespace offramp {

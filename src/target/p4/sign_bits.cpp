@@ -38,9 +38,9 @@ void add_table(ControlText& text, const Pipeline& pipeline,
       "// Picks the class from the signs of the differences; 1 is negative.\n" +
       block(fmt::format("action choose({} winner)", type_of(result)),
             fmt::format("meta.{} = winner;\n", result.name)) +
-      block("table winner_by_signs",
-            block("key =", keys) + "actions = { choose; }\n" + block("const entries =", entries) +
-                fmt::format("const default_action = choose(0);\nsize = {};\n", outcomes.size())) +
+      block("table winner_by_signs", block("key =", keys) + "actions = { choose; }\n" +
+                                         block("const entries =", entries) +
+                                         "const default_action = choose(0);\n") +
       "\n";
   text.statements += "winner_by_signs.apply();\n";
 }

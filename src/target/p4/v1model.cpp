@@ -31,8 +31,8 @@ V1Switch(ParsePacket(), KeepChecksums(), SwitchIngress(), SwitchEgress(), KeepCh
 constexpr std::string_view kStart = "state start { transition parse_ethernet; }\n";
 
 constexpr std::string_view kStartWithCarry = R"(state start {
-    transition select(standard_metadata.instance_type) {
-        4:       parse_carry;  // Recirculated.
+    transition select(meta.recirculated) {
+        1:       parse_carry;
         default: parse_ethernet;
     }
 }
@@ -77,13 +77,17 @@ std::string write_v1model(const ProgramParts& parts) {
                           fmt::arg("last", parts.pipeline.pass_starts.size()),
                           fmt::arg("save", indent(parts.carry.save)),
                           fmt::arg("policy", indent(parts.policy.statements)));
-    egress += block("if (hdr.carry.isValid())", "recirculate_preserving_field_list(0);\n");
+    egress += block("if (hdr.carry.isValid())",
+                    "meta.recirculated = 1;\nrecirculate_preserving_field_list(0);\n");
   }
   const ControlText ingress_control{
       std::string(ProgramParts::kInstance) + parts.policy.declarations,
       parts.if_classifiable(ingress, "mark_to_drop(standard_metadata);\n")};
   return fmt::format(
-      kProgram, fmt::arg("types", parts.types()), fmt::arg("memory", memory.declarations),
+      kProgram,
+      fmt::arg("types",
+               parts.types(parts.has_passes() ? "@field_list(0) bit<1> recirculated;\n" : "")),
+      fmt::arg("memory", memory.declarations),
       fmt::arg("start", indent(parts.has_passes() ? kStartWithCarry : kStart)),
       fmt::arg("states", indent(parts.parser.states)),
       fmt::arg("classify", parts.classify_control()),

@@ -8,6 +8,7 @@
 #include "support/overloaded.h"
 #include "target/xdp/assembler.h"
 #include "target/xdp/candidates.h"
+#include "target/xdp/diagram.h"
 #include "target/xdp/lookup.h"
 #include "target/xdp/numbers.h"
 #include "target/xdp/recall.h"
@@ -53,7 +54,9 @@ class Lowering {
       candidates_ = candidates_of(pipeline, roles_);
       share_rows(candidates_, roles_, std::size(kRowRegisters) - 1);
     }
-    if (candidates_.row_words >= kWordsWorthRecalling && rows_decide()) {
+    if (const std::optional<Diagram> diagram = lone_tree_diagram(pipeline)) {
+      follow(*diagram);
+    } else if (candidates_.row_words >= kWordsWorthRecalling && rows_decide()) {
       const Address stored = store_row_numbers();
       const auto work_out_class = [&] {
         find_rows([&](size_t group) { assembler_.load(k2, stored + group * sizeof(uint64_t)); });
@@ -80,6 +83,36 @@ class Lowering {
                          [&](const auto& arithmetic) { numbers_.run(arithmetic); }};
     for (const Step& step : std::span(pipeline.steps).subspan(1)) std::visit(run, step);
     numbers_.read(k0, pipeline.result);
+  }
+
+  // If one table of codes sets the class, and no other step has a say.
+  std::optional<Diagram> lone_tree_diagram(const Pipeline& pipeline) const {
+    if (roles_.deciders.size() != 1) return std::nullopt;
+    const Table& tree = *roles_.deciders.front();
+    const auto only_encodes = [&](const Step& step) {
+      const auto* table = std::get_if<Table>(&step);
+      return table != nullptr && (table == &tree || !numbers_.changed_by(*table));
+    };
+    if (tree.effects != std::vector<Effect>{{pipeline.result, Op::kSet}} ||
+        !std::ranges::all_of(std::span(pipeline.steps).subspan(1), only_encodes)) {
+      return std::nullopt;
+    }
+    std::vector<uint32_t> classes;
+    classes.reserve(tree.entries.size() + 1);
+    for (const Entry& entry : tree.entries) classes.push_back(entry.data[0].get_ui());
+    classes.push_back(numbers_.first_value(pipeline.result));
+    return diagram_of(candidates_.groups, classes);
+  }
+
+  void follow(const Diagram& diagram) {
+    number_row(k2, diagram.groups.front());
+    for (size_t i = 1; i < diagram.groups.size(); ++i) {
+      number_row(k3, diagram.groups[i]);
+      assembler_.compute(kMultiply, k2, static_cast<int32_t>(diagram.groups[i].rows));
+      assembler_.compute(kAdd, k2, k3);
+      assembler_.translate(k2, k1, diagram.cells[i - 1]);
+    }
+    assembler_.compute(kMove, k0, k2);
   }
 
   // Whether packets with the same rows have the same class, and their rows' numbers make one key.

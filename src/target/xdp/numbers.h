@@ -34,6 +34,7 @@ class Numbers {
   void run(const Highest& highest);
 
   void read(Register target, VariableId variable);
+  uint64_t first_value(VariableId variable) const;
 
   // Room in the workspace for some other use.
   Address reserve(size_t bytes);
@@ -41,7 +42,6 @@ class Numbers {
 
  private:
   Address address_of(VariableId variable);
-  uint64_t first_value(VariableId variable) const;
   void load(Register target, VariableId variable);
   void update(VariableId variable, Alu operation, Register operand);
   void flag_unsure(const Highest& highest);
