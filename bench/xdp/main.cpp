@@ -12,6 +12,8 @@
 #include <sys/wait.h>
 
 #include <algorithm>
+#include <chrono>
+#include <cmath>
 #include <cstring>
 #include <random>
 
@@ -110,15 +112,18 @@ KernelProgram as_tables(const Model& model) {
   return load_release(release_of(pipeline, default_policy(pipeline)));
 }
 
-uint32_t nanoseconds_a_run(const KernelProgram& program, size_t runs) {
+// The kernel's own figure is a whole number, which is too coarse.
+double nanoseconds_a_run(const KernelProgram& program, size_t runs) {
   const std::vector<char> packet(kLongestFrame);
   bpf_test_run_opts options{.sz = sizeof(options),
                             .data_in = packet.data(),
                             .data_size_in = kLongestFrame,
                             .repeat = static_cast<int>(runs)};
+  const auto start = std::chrono::steady_clock::now();
   checked(bpf_prog_test_run_opts(program.handle.get(), &options), "run " + program.name);
   if (options.retval != XDP_PASS) throw Error("{} did not pass its packet", program.name);
-  return options.duration;
+  const std::chrono::duration<double, std::nano> time = std::chrono::steady_clock::now() - start;
+  return time.count() / static_cast<double>(runs);
 }
 
 void put(const KernelProgram& program, const char* map, uint32_t key, const void* value) {
@@ -131,10 +136,10 @@ struct Contestant {
 };
 
 // They take turns, and each keeps its best round: the one that was disturbed least.
-std::vector<uint32_t> race(const KernelProgram& feeder, std::span<const Sample> samples,
-                           std::span<const Contestant> contestants) {
+std::vector<double> race(const KernelProgram& feeder, std::span<const Sample> samples,
+                         std::span<const Contestant> contestants) {
   for (uint32_t i = 0; i < samples.size(); ++i) put(feeder, "samples", i, &samples[i]);
-  std::vector<uint32_t> best(contestants.size(), UINT32_MAX);
+  std::vector<double> best(contestants.size(), INFINITY);
   for (int round = 0; round < kRounds; ++round) {
     for (size_t i = 0; i < contestants.size(); ++i) {
       const int handle = contestants[i].program.handle.get();
@@ -167,12 +172,12 @@ void run(const Path& captures, std::span<char*> models) {
         {name + ", if/else", program_of(branching_program(model), model.labels.size())});
   }
 
-  const std::vector<uint32_t> in_order = race(feeder, samples, contestants);
+  const std::vector<double> in_order = race(feeder, samples, contestants);
   std::mt19937 dice(1);  // NOLINT(bugprone-random-generator-seed)
   std::ranges::shuffle(samples, dice);
-  const std::vector<uint32_t> shuffled = race(feeder, samples, contestants);
+  const std::vector<double> shuffled = race(feeder, samples, contestants);
   for (Sample& sample : samples) scramble(sample, dice);
-  const std::vector<uint32_t> scrambled = race(feeder, samples, contestants);
+  const std::vector<double> scrambled = race(feeder, samples, contestants);
   for (size_t i = 2; i < contestants.size(); i += 2) {
     require_same_counts(contestants[i], contestants[i + 1]);
   }
@@ -182,15 +187,15 @@ void run(const Path& captures, std::span<char*> models) {
   for (size_t i = 0; i < contestants.size(); ++i) {
     auto& row = rows.emplace_back(1, contestants[i].name);
     for (const auto& times : {in_order, shuffled, scrambled}) {
-      row.push_back(std::to_string(times[i]));
-      row.push_back(fmt::format("{:.2f}", 1.0 * times[i] / times[0]));
+      row.push_back(fmt::format("{:.1f}", times[i]));
+      row.push_back(fmt::format("{:.2f}", times[i] / times[0]));
     }
   }
-  uint32_t bare = UINT32_MAX;
+  double bare = INFINITY;
   for (int round = 0; round < kRounds; ++round) {
     bare = std::min(bare, nanoseconds_a_run(contestants[0].program, samples.size()));
   }
-  fmt::print("{}\n{} packets. Without the feeder, the empty program takes {} ns.\n",
+  fmt::print("{}\n{} packets. Without the feeder, the empty program takes {:.1f} ns.\n",
              text_table(rows), with_commas(samples.size()), bare);
 }
 

@@ -9,7 +9,7 @@
 //   }
 //   const Command kVerify("verify", declare);
 //
-// Its summary and example are in cli/overview.cpp.
+// Its summary and example are in cli/overview.h.
 
 #pragma once
 

@@ -1,10 +1,5 @@
 #include "cli/dispatch.h"
 
-#include <unistd.h>
-
-#include <algorithm>
-#include <cerrno>
-#include <cstring>
 #include <new>
 
 #include "cli/command.h"
@@ -17,42 +12,21 @@
 namespace offramp {
 namespace {
 
-const Overview& find_overview(std::string_view name) {
-  std::vector<std::string> known;
-  for (const Overview& command : command_overviews()) {
-    if (command.name == name) return command;
-    known.emplace_back(command.name);
-  }
-  throw Error("there is no command {} (see `offramp --help`){}", name, did_you_mean(name, known));
-}
-
-[[noreturn]] void hand_over(const Overview& command, std::span<char*> arguments) {
-  const Path program = program_folder() / command.program;
-  if (!is_built(command) || equivalent(program, "/proc/self/exe")) {
-    throw Error("this build lacks `{}`; docs/install.md lists the libraries that it needs",
-                command.name);
-  }
-  execv(program.c_str(), arguments.data());
-  throw Error("{}: cannot run it: {}", program, std::strerror(errno));
-}
-
 Status run(std::span<char*> arguments) {
   const std::string_view name = arguments.size() > 1 ? arguments[1] : "";
-  if (name == "--version") {
-    print("offramp " OFFRAMP_VERSION "\n");
-    return Status::kDone;
+  const Overview* command = find_overview(name);
+  if (command == nullptr) {
+    std::vector<std::string> known;
+    known.reserve(kCommands.size());
+    for (const Overview& other : kCommands) known.emplace_back(other.name);
+    throw Error("there is no command {} (see `offramp --help`){}", name, did_you_mean(name, known));
   }
-  if (name == "--help" || name == "-h" || name == "help") {
-    print(general_help());
-    return Status::kDone;
-  }
-  if (name.empty()) throw Error("give a command\n\n{}", general_help());
-
-  const Overview& command = find_overview(name);
   const Command::Declare declare = Command::find(name);
-  if (declare == nullptr) hand_over(command, arguments);
+  if (declare == nullptr) {
+    throw Error("this build lacks `{}`; docs/install.md lists the libraries that it needs", name);
+  }
 
-  Flags flags(std::string(name), std::string(command.summary), std::string(command.example));
+  Flags flags(command->name, command->summary, command->example);
   const Action action = declare(flags);
   return flags.parse(arguments.subspan(2)) ? action() : Status::kDone;
 }

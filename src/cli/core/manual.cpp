@@ -1,9 +1,8 @@
 // The manual page is each command's own help, set in roff.
 
-#include <unistd.h>
-
 #include <array>
 #include <cstdio>
+#include <cstdlib>
 #include <memory>
 
 #include "cli/command.h"
@@ -41,7 +40,8 @@ The pages under share/doc/offramp/docs.
 
 // A companion program may hold the command's flags, so this asks as a user would.
 std::string help_of(const Overview& command) {
-  const std::string line = fmt::format("/proc/{}/exe {} --help", getpid(), command.name);
+  setenv("OFFRAMP_PROGRAM", program_path(command.program).c_str(), 1);
+  const std::string line = fmt::format("\"$OFFRAMP_PROGRAM\" {} --help", command.name);
   // NOLINTNEXTLINE(bugprone-command-processor): no word of the line is the user's
   const std::unique_ptr<FILE, int (*)(FILE*)> output(popen(line.c_str(), "r"), pclose);
   if (!output) throw Error("cannot run {}", line);
@@ -59,7 +59,7 @@ std::string help_of(const Overview& command) {
 
 Status run() {
   std::string page(kHead);
-  for (const Overview& command : command_overviews()) {
+  for (const Overview& command : kCommands) {
     if (is_built(command))
       page += fmt::format(".SS {}\n.nf\n{}.fi\n", command.name, help_of(command));
   }
