@@ -19,18 +19,20 @@ class Block {
   size_t rows() const { return std::min(batch_.rows() - first_, Columns<Value>::kBlock); }
   const Value* column(size_t index) const { return batch_.column(index) + first_; }
 
-  // A column of the batch's next block, if there is one.
-  std::span<const Value> next_column(size_t index) const {
+  // A column's share of the memory that the next block will come from, if there is one.
+  std::span<const std::byte> upcoming(size_t index) const {
     constexpr size_t kBlock = Columns<Value>::kBlock;
-    if (first_ + kBlock >= batch_.rows()) return {};
-    return {column(index) + kBlock, kBlock};
+    constexpr size_t kShare = kBlock * sizeof(Value);
+    if (first_ + kBlock < batch_.rows()) return as_bytes(std::span(column(index) + kBlock, kBlock));
+    if ((index + 1) * kShare > batch_.upcoming().size()) return {};
+    return batch_.upcoming().subspan(index * kShare, kShare);
   }
 
-  // Asks memory for some of its rows, so that they arrive while this block is worked on.
+  // Asks memory for some rows' worth of it, so that it arrives while this block is worked on.
   void prefetch_next(size_t index, size_t first_row, size_t count) const {
-    const std::span<const Value> next = next_column(index);
-    for (size_t row = 0; !next.empty() && row < count; row += kCacheLine / sizeof(Value)) {
-      __builtin_prefetch(&next[first_row + row], 0, 2);
+    const std::span<const std::byte> next = upcoming(index);
+    for (size_t at = 0; !next.empty() && at < count * sizeof(Value); at += kCacheLine) {
+      __builtin_prefetch(&next[first_row * sizeof(Value) + at], 0, 2);
     }
   }
 

@@ -137,9 +137,7 @@ ForestCircuit<Value>::ForestCircuit(const Forest& forest, std::span<const uint32
 template <typename Value>
 Simulation ForestCircuit<Value>::start(Block<Value> block) const {
   Simulation simulation(circuit_);
-  for (const uint32_t feature : features_) {
-    simulation.prefetch(std::as_bytes(block.next_column(feature)));
-  }
+  for (const uint32_t feature : features_) simulation.prefetch(block.upcoming(feature));
   for (const uint32_t feature : features_) Input<Value>::feed(simulation, block.column(feature));
   return simulation;
 }

@@ -8,7 +8,7 @@
 
 namespace offramp {
 
-using AnyBatch = std::variant<const FieldBatch*, const RealBatch*>;
+using AnyBatch = std::variant<FieldBatch*, RealBatch*>;
 
 // At most a block of rows, given one after another, as columns. If all values are whole numbers of
 // 31 bits they become fields, which are quicker to classify. They last until the thread's next

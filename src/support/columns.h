@@ -26,6 +26,10 @@ class Columns {
   size_t rows() const { return rows_; }
   void set_rows(size_t rows) { rows_ = rows; }
 
+  // Where the next batch will be filled from, if that is known, so that it can be fetched early.
+  std::span<const std::byte> upcoming() const { return upcoming_; }
+  void set_upcoming(std::span<const std::byte> bytes) { upcoming_ = bytes; }
+
   Value* column(size_t index) { return values_.data() + index * stride_; }
   const Value* column(size_t index) const { return values_.data() + index * stride_; }
 
@@ -47,6 +51,7 @@ class Columns {
   size_t stride_;
   size_t rows_ = 0;
   std::vector<Value> values_;
+  std::span<const std::byte> upcoming_;
 };
 
 // Header fields of packets; an absent field is 0.
