@@ -21,6 +21,19 @@ TEST_F(Bundles, EveryTargetAndMatchKindVerifiesAndIsTheSameEachTime) {
   EXPECT_FALSE(exists(scratch_ / "a/classifier.p4"));  // Nothing is left of an earlier target.
 }
 
+// Bundles that users keep must open for ever. Never regenerate this one.
+TEST_F(Bundles, OfFormat1StillVerifyClassifyAndTakeUpdates) {
+  run_program({"tar", "-xzf", source_path("tests/bundle/format-1.tar.gz"), "-C", scratch_.path()});
+  const Path bundle = scratch_ / "format-1";
+  EXPECT_EQ(verify("format-1").status, 0);
+  const Path rows =
+      scratch_.write("rows.csv", "ip.ttl,tcp.dstport\n64,443\n32,443\n64,22\n128,80\n");
+  EXPECT_EQ(run_offramp({"classify", bundle, rows}).out, "web\nother\nother\nweb\n");
+
+  compiled(write_model("new.onnx", 99, 2), "new", {"--like", bundle});
+  EXPECT_EQ(verify("new").status, 0);
+}
+
 TEST_F(Bundles, LikeKeepsTheProgramOrSaysWhyNot) {
   compiled(write_model("old.onnx", 64, 3), "old", {"--match", "ternary"});
   compiled(write_model("new.onnx", 99, 2), "new", {"--like", scratch_ / "old"});
