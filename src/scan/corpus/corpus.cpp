@@ -12,6 +12,9 @@ namespace {
 // Headers are labelled too, but are compiled with the files that include them.
 Project compile_package(const Package& package, const Path& folder) {
   Sources sources{.clang_flags = package.flags, .project_folder = folder};
+  for (std::string& flag : sources.clang_flags) {
+    if (flag.starts_with("-I")) flag = fmt::format("-I{}", folder / flag.substr(2));
+  }
   for (const auto& [file, labels] : package.labels) {
     if (kind_of(file) == FileKind::kC || kind_of(file) == FileKind::kCpp)
       sources.paths.push_back(folder / file);

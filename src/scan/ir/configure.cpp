@@ -1,5 +1,7 @@
 #include "scan/ir/configure.h"
 
+#include <dlfcn.h>
+#include <gnu/lib-names.h>
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
@@ -21,10 +23,63 @@ constexpr StringRef kPresent =
     "SOCKLEN_T SSIZE_T STRUCT_TIMESPEC STRUCT_SOCKADDR_STORAGE";
 
 constexpr StringRef kStandardHeaders =
-    "stddef.h stdint.h stdbool.h stdarg.h limits.h stdio.h stdlib.h string.h sys/types.h";
+    "stddef.h stdint.h stdbool.h stdarg.h limits.h errno.h stdio.h stdlib.h string.h sys/types.h";
+
+constexpr auto kSizes = std::to_array<std::pair<std::string_view, size_t>>({
+    {"SHORT", sizeof(short)},
+    {"SHORT_INT", sizeof(short)},
+    {"INT", sizeof(int)},
+    {"UNSIGNED_INT", sizeof(int)},
+    {"LONG", sizeof(long)},
+    {"LONG_INT", sizeof(long)},
+    {"UNSIGNED_LONG", sizeof(long)},
+    {"LONG_LONG", sizeof(long long)},
+    {"LONG_LONG_INT", sizeof(long long)},
+    {"SIZE_T", sizeof(size_t)},
+    {"OFF_T", sizeof(off_t)},
+    {"TIME_T", sizeof(time_t)},
+    {"VOID_P", sizeof(void*)},
+});
 
 void define_once(std::string& text, std::string_view name, size_t value) {
   text += fmt::format("#ifndef {0}\n#define {0} {1}\n#endif\n", name, value);
+}
+
+// What stands in for a template's line about one macro.
+std::string answer_about(StringRef macro) {
+  StringRef subject = macro;
+  if (!subject.consume_front("HAVE_")) return "";
+  const std::string definition = fmt::format("#undef {0}\n#define {0} 1", macro.str());
+  if (subject.consume_back("_H")) {
+    const std::string name = subject.lower();
+    const auto [folder, file] = StringRef(name).split('_');
+    // A library's header would be found too, but its presence is an option.
+    if (!llvm::is_contained({"sys", "net", "netinet", "arpa", "linux"}, folder)) return "";
+    return fmt::format("#if __has_include(<{}/{}.h>)\n{}\n#endif", folder.str(), file.str(),
+                       definition);
+  }
+  static void* const library = dlopen(LIBC_SO, RTLD_LAZY);
+  subject.consume_front("DECL_");
+  return dlsym(library, subject.lower().c_str()) == nullptr ? "" : definition;
+}
+
+std::optional<std::string> integer_type(const std::string& name) {
+  static const Regex integer_pattern(
+      "^_*([a-z]+_)?(u|s|i|be|le|u_?int|s?int|word)(8|16|32|64)(_t)?$", Regex::IgnoreCase);
+  if (Groups groups; integer_pattern.match(name, &groups)) {
+    const bool is_signed = llvm::is_contained({'s', 'i'}, llvm::toLower(groups[2].front()));
+    return fmt::format("typedef __{}INT{}_TYPE__ {};\n", is_signed ? "" : "U", groups[3].str(),
+                       name);
+  }
+  if (StringRef(name).equals_insensitive("byte") || name == "uchar") {
+    return fmt::format("typedef unsigned char {};\n", name);
+  }
+  return std::nullopt;
+}
+
+bool is_like_a_macro(const std::string& name) {
+  static const Regex macro_pattern("^[A-Z_][A-Z0-9_]{2,}$");
+  return macro_pattern.match(name);
 }
 
 }  // namespace
@@ -41,12 +96,16 @@ Path made_from(const Path& file) {
 
 std::string fill_template(std::string_view text) {
   static const Regex blank_pattern(R"(@[A-Za-z0-9_]+@|\$\{[A-Za-z0-9_]+\})");
-  static const Regex option_pattern("^ *# *(undef|cmakedefine|mesondefine) ");
+  static const Regex option_pattern("^ *# *(undef|cmakedefine|mesondefine) +([A-Za-z0-9_]*)");
   static const Regex switch_pattern("^ *# *cmakedefine01 +([A-Za-z0-9_]+).*");
   std::string filled;
   for (const StringRef original : llvm::split(text, '\n')) {
-    const bool left_off = option_pattern.match(original) || original.ltrim().starts_with('@');
-    std::string line = left_off ? "" : switch_pattern.sub("#define \\1 0", original);
+    if (Groups groups; option_pattern.match(original, &groups)) {
+      filled += answer_about(groups[2]) + '\n';
+      continue;
+    }
+    if (original.ltrim().starts_with('@')) continue;
+    std::string line = switch_pattern.sub("#define \\1 0", original);
     const char* value = StringRef(line).ltrim().starts_with('#') ? "1" : "";
     while (blank_pattern.match(line)) line = blank_pattern.sub(value, line);
     filled += line + '\n';
@@ -61,14 +120,7 @@ std::string usual_macros() {
   }
   define_once(text, "STDC_HEADERS", 1);
   define_once(text, "_GNU_SOURCE", 1);
-  define_once(text, "SIZEOF_SHORT", sizeof(short));
-  define_once(text, "SIZEOF_INT", sizeof(int));
-  define_once(text, "SIZEOF_UNSIGNED_INT", sizeof(int));
-  define_once(text, "SIZEOF_LONG", sizeof(long));
-  define_once(text, "SIZEOF_UNSIGNED_LONG", sizeof(long));
-  define_once(text, "SIZEOF_LONG_LONG", sizeof(long long));
-  define_once(text, "SIZEOF_SIZE_T", sizeof(size_t));
-  define_once(text, "SIZEOF_VOID_P", sizeof(void*));
+  for (const auto& [type, size] : kSizes) define_once(text, fmt::format("SIZEOF_{}", type), size);
   return text;
 }
 
@@ -80,20 +132,25 @@ std::string usual_includes() {
   return text;
 }
 
-std::optional<std::string> guess_definition(const std::string& name) {
-  static const Regex integer_pattern(
-      "^_*([a-z]+_)?(u|s|i|be|le|u_?int|s?int|word)(8|16|32|64)(_t)?$", Regex::IgnoreCase);
-  static const Regex marker_pattern("^(__[a-z_]+|[A-Z0-9_]+)$");
-  if (Groups groups; integer_pattern.match(name, &groups)) {
-    const bool is_signed = llvm::is_contained({'s', 'i'}, llvm::toLower(groups[2].front()));
-    return fmt::format("typedef __{}INT{}_TYPE__ {};\n", is_signed ? "" : "U", groups[3].str(),
-                       name);
-  }
-  if (StringRef(name).equals_insensitive("byte") || name == "uchar") {
-    return fmt::format("typedef unsigned char {};\n", name);
-  }
-  if (marker_pattern.match(name)) return fmt::format("#define {}\n", name);
-  return std::nullopt;
+bool may_be_standard(const std::string& name) {
+  static const Regex standard_pattern(
+      "^(u_?(char|short|int|long)|(u_?)?int([0-9]+|ptr|max)_t|(s?size|ptrdiff|off|time|pid|mode)_t|"
+      "bool|true|false|NULL|FILE|va_list|errno|std(err|out|in)|"
+      "(U?(CHAR|SHRT|INT[0-9]*|L?LONG)|S?SIZE|PATH)_(MAX|MIN|BIT))$");
+  return standard_pattern.match(name);
+}
+
+std::string guess_type(const std::string& name) {
+  if (may_be_standard(name)) return "";
+  if (const auto integer = integer_type(name)) return *integer;
+  if (is_like_a_macro(name) || name.starts_with("__")) return fmt::format("#define {}\n", name);
+  return fmt::format("typedef struct {{ long unknown; }} {};\n", name);
+}
+
+std::string guess_name(const std::string& name) {
+  if (may_be_standard(name)) return "";
+  if (const auto integer = integer_type(name)) return *integer;
+  return is_like_a_macro(name) ? fmt::format("extern int {};\n", name) : "";
 }
 
 std::vector<std::string> options_tested_by(std::string_view directive) {

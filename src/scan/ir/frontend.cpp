@@ -42,9 +42,9 @@ class ErrorLog : public clang::DiagnosticConsumer {
     }
     ++attempt_.errors;
     if (attempt_.first_error.empty()) attempt_.first_error = place + message.c_str();
-    if (report.getID() == clang::diag::err_unknown_typename) {
-      attempt_.unknown_types.insert(message.str().split('\'').second.rtrim('\'').str());
-    }
+    const std::string name = message.str().split('\'').second.rtrim('\'').str();
+    if (report.getID() == clang::diag::err_unknown_typename) attempt_.unknown_types.insert(name);
+    if (report.getID() == clang::diag::err_undeclared_var_use) attempt_.undeclared.insert(name);
   }
 
   // Whether an error lies in a declaration, or in something that it uses.

@@ -28,7 +28,8 @@ struct Attempt {
 
   // What a better guess at the configuration can start from.
   std::set<std::string> unknown_types;
-  std::string widest_skip;  // The `#if` line that hides most of the file, if one does.
+  std::set<std::string> undeclared;  // Taken for variables, though some are types.
+  std::string widest_skip;           // The `#if` line that hides most of the file, if one does.
   bool has_own_headers = false;
 };
 

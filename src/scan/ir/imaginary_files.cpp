@@ -21,9 +21,11 @@ class ImaginaryFiles : public vfs::ProxyFileSystem {
   llvm::ErrorOr<vfs::Status> status(const llvm::Twine& path) override {
     const std::string name = path.str();
     if (!(name + "/").starts_with(kImaginaryRoot)) return ProxyFileSystem::status(name);
-    if (auto file = openFileForRead(name)) return (*file)->status();
+    if (Path(name).has_extension()) {
+      auto file = openFileForRead(name);
+      return file ? (*file)->status() : file.getError();
+    }
     // Clang looks for a header's folder first, so every folder must seem to exist.
-    if (Path(name).has_extension()) return std::errc::no_such_file_or_directory;
     return vfs::Status(name, vfs::getNextVirtualUniqueID(), {}, 0, 0, 0,
                        llvm::sys::fs::file_type::directory_file, llvm::sys::fs::all_read);
   }

@@ -45,11 +45,14 @@ std::string next_guess(const Attempt& attempt, const std::string& prelude) {
       add(fmt::format("#define {} 1\n", option));
     }
   }
-  for (const std::string& name : attempt.unknown_types) {
-    if (name.ends_with("_t") || name == "bool" || name == "FILE") add(usual_includes());
+  // The standard headers come first, since they may explain the other names.
+  if (std::ranges::any_of(attempt.unknown_types, may_be_standard) ||
+      std::ranges::any_of(attempt.undeclared, may_be_standard)) {
+    add(usual_includes());
   }
-  for (const std::string& name : attempt.unknown_types) {
-    if (name != "FILE") add(guess_definition(name).value_or(""));
+  for (const std::string& name : attempt.unknown_types) add(guess_type(name));
+  for (const std::string& name : attempt.undeclared) {
+    if (!attempt.unknown_types.contains(name)) add(guess_name(name));
   }
   return guess;
 }
