@@ -9,7 +9,8 @@
 namespace offramp {
 namespace {
 
-bool parts_floats(double cut) {
+// Whether no two doubles that round to one float lie on different sides of the cut.
+bool lies_between_floats(double cut) {
   return std::isinf(cut) ||
          static_cast<float>(cut) != static_cast<float>(std::nextafter(cut, HUGE_VAL));
 }
@@ -44,28 +45,12 @@ Test test_of(uint32_t feature, std::vector<double> candidates,
   return test;
 }
 
-ForestBuilder::Slot& ForestBuilder::slot_for(uint32_t hash, const Test& test) {
-  for (size_t place = hash;; ++place) {
-    Slot& slot = slots_[place & (slots_.size() - 1)];
-    if (slot.number == 0 || (slot.hash == hash && forest_.tests[slot.number - 1] == test))
-      return slot;
-  }
-}
-
 uint32_t ForestBuilder::index_of(Test test) {
-  if (slots_.size() <= 2 * forest_.tests.size()) {
-    const size_t size = std::max<size_t>(4 * slots_.size(), 256);
-    for (const Slot slot : std::exchange(slots_, std::vector<Slot>(size))) {
-      if (slot.number != 0) slot_for(slot.hash, forest_.tests[slot.number - 1]) = slot;
-    }
-  }
   const uint32_t hash = hash_of(test);
-  Slot& slot = slot_for(hash, test);
-  if (slot.number == 0) {
-    forest_.tests.push_back(std::move(test));
-    slot = {hash, static_cast<uint32_t>(forest_.tests.size())};
-  }
-  return slot.number - 1;
+  const auto is_same = [&](uint32_t index) { return forest_.tests[index] == test; };
+  if (const auto index = tests_.find(hash, is_same)) return *index;
+  forest_.tests.push_back(std::move(test));
+  return tests_.add(hash);
 }
 
 void ForestBuilder::check_size(const Tree& tree) const {
@@ -114,8 +99,9 @@ void ForestBuilder::add(Tree tree) {
 Forest ForestBuilder::finish(std::vector<double> bias) && {
   if (forest_.trees.empty()) throw Error("it has no trees; train it for at least one round");
   forest_.bias = std::move(bias);
-  forest_.single_precision = std::ranges::all_of(
-      forest_.tests, [](const Test& test) { return std::ranges::all_of(test.cuts, parts_floats); });
+  forest_.single_precision = std::ranges::all_of(forest_.tests, [](const Test& test) {
+    return std::ranges::all_of(test.cuts, lies_between_floats);
+  });
   return std::move(forest_);
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/forest.h"
+#include "support/hash_index.h"
 
 namespace offramp {
 
@@ -43,17 +44,10 @@ class ForestBuilder {
   Forest finish(std::vector<double> bias) &&;
 
  private:
-  // A place in the hash table of tests.
-  struct Slot {
-    uint32_t hash = 0;
-    uint32_t number = 0;  // The test's index plus one, or 0 if the place is free.
-  };
-
-  Slot& slot_for(uint32_t hash, const Test& test);
   void check_size(const Tree& tree) const;
 
   Forest forest_;
-  std::vector<Slot> slots_;  // Flat, since a large forest spends much of its reading time here.
+  HashIndex tests_;
   size_t nodes_ = 0;
   size_t values_ = 0;
 };

@@ -21,9 +21,9 @@ struct Bud {
   uint32_t node = 0;
   size_t depth = 0;
   Tally tally;
-  std::vector<std::span<Cell>>
-      cells;  // Its part of each column; empty once the feature is constant.
-  Split split;
+  // Its part of each column; empty once the feature is constant.
+  std::vector<std::span<Cell>> cells;
+  BestSplit split;
   double gain = 0;
 
   bool operator<(const Bud& other) const {
@@ -45,7 +45,7 @@ class Grower {
         size_(size),
         features_tried_(features_tried),
         random_(random),
-        samples_(data.size()),
+        rows_(data.size()),
         goes_right_(data.size()),
         spare_(data.size()),
         order_(columns.size()),
@@ -57,11 +57,11 @@ class Grower {
       // Rounding up keeps a rare row from vanishing.
       const auto weight =
           static_cast<uint32_t>(scale < 1 ? std::ceil(weights[row] * scale) : weights[row]);
-      samples_[row] = {weight, data.classes[row]};
+      rows_[row] = {weight, data.classes[row]};
       root.tally.classes[data.classes[row]] += weight;
       root.tally.rows += weight > 0 ? 1 : 0;
     }
-    for (const SortedColumn& column : columns) root.cells.push_back(copy_weighty(column));
+    for (const SortedColumn& column : columns) root.cells.push_back(copy_rows_with_weight(column));
     add_node(root);
     offer(std::move(root));
   }
@@ -77,13 +77,13 @@ class Grower {
   }
 
  private:
-  std::span<Cell> copy_weighty(const SortedColumn& column) {
+  std::span<Cell> copy_rows_with_weight(const SortedColumn& column) {
     Cell* const cells =
         cells_.emplace_back(std::make_unique_for_overwrite<Cell[]>(column.cells.size())).get();
     size_t kept = 0;
     for (const Cell cell : column.cells) {
       cells[kept] = cell;
-      kept += samples_[cell.row].weight > 0 ? 1 : 0;
+      kept += rows_[cell.row].weight > 0 ? 1 : 0;
     }
     return {cells, kept};
   }
@@ -108,11 +108,12 @@ class Grower {
       if (cells.size() == bud.tally.rows && cells.front().value == cells.back().value) cells = {};
     }
     for (size_t i = 0; i < order_.size() && (i < features_tried_ || bud.split.purity < 0); ++i) {
-      if (features_tried_ < order_.size())
+      if (features_tried_ < order_.size()) {
         std::swap(order_[i], order_[i + random_.below(order_.size() - i)]);
+      }
       const uint32_t feature = order_[i];
       if (bud.cells[feature].empty()) continue;
-      improve_split(bud.split, feature, columns_[feature], bud.cells[feature], samples_, bud.tally,
+      improve_split(bud.split, feature, columns_[feature], bud.cells[feature], rows_, bud.tally,
                     scratch_);
     }
     if (bud.split.purity < 0) return;
@@ -122,7 +123,7 @@ class Grower {
   }
 
   void branch(Bud parent) {
-    const Split split = parent.split;
+    const BestSplit split = parent.split;
     tree_.nodes[parent.node] = {.feature = split.feature,
                                 .threshold = split.threshold,
                                 .missing_left = split.missing_left,
@@ -134,7 +135,7 @@ class Grower {
         .depth = left.depth,
         .tally = {.classes = std::vector<int64_t>(tree_.classes), .rows = split.right.size()}};
     for (const Cell& cell : split.right) {
-      right.tally.classes[samples_[cell.row].class_number] += samples_[cell.row].weight;
+      right.tally.classes[rows_[cell.row].class_number] += rows_[cell.row].weight;
     }
     left.tally.rows -= right.tally.rows;
     for (size_t i = 0; i < tree_.classes; ++i) left.tally.classes[i] -= right.tally.classes[i];
@@ -176,7 +177,7 @@ class Grower {
   TreeSize size_;
   size_t features_tried_;
   Random random_;
-  std::vector<Sample> samples_;
+  std::vector<WeightedRow> rows_;
   std::vector<std::unique_ptr<Cell[]>> cells_;  // Each node's rows lie together in each column.
   std::vector<uint8_t> goes_right_;             // For each row; all 0 between splits.
   std::vector<Cell> spare_;

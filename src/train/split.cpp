@@ -22,7 +22,7 @@ struct Cut {
 // Moves the cells to the right side one by one, from the last to the first. Cells from `known` on
 // are missing, and stay together. `below` is the value of the rows that are not listed.
 std::optional<Cut> find_cut(std::span<const Cell> cells, size_t known, float below,
-                            const Sample* samples, const Tally& node, double to_beat,
+                            const WeightedRow* rows, const Tally& node, double to_beat,
                             int64_t* right_classes) {
   const int64_t* const node_classes = node.classes.data();
   int64_t right = 0;
@@ -31,7 +31,7 @@ std::optional<Cut> find_cut(std::span<const Cell> cells, size_t known, float bel
   std::optional<Cut> best;
   for (size_t at = cells.size(); at-- > 0;) {
     const Cell cell = cells[at];
-    const auto [weight, class_number] = samples[cell.row];
+    const auto [weight, class_number] = rows[cell.row];
     const int64_t before = right_classes[class_number];
     right_classes[class_number] = before + weight;
     right += weight;
@@ -53,9 +53,9 @@ std::optional<Cut> find_cut(std::span<const Cell> cells, size_t known, float bel
 
 }  // namespace
 
-void improve_split(Split& best, uint32_t feature, const SortedColumn& column,
-                   std::span<const Cell> cells, std::span<const Sample> samples, const Tally& node,
-                   std::vector<int64_t>& scratch) {
+void improve_split(BestSplit& best, uint32_t feature, const SortedColumn& column,
+                   std::span<const Cell> cells, std::span<const WeightedRow> rows,
+                   const Tally& node, std::vector<int64_t>& scratch) {
   const auto is_known = [](const Cell& cell) { return !std::isnan(cell.value); };
   const size_t known = is_known(cells.back())
                            ? cells.size()
@@ -68,7 +68,7 @@ void improve_split(Split& best, uint32_t feature, const SortedColumn& column,
   const auto attempt = [&](std::span<const Cell> movable, bool missing_left) {
     scratch.assign(node.classes.size(), 0);
     const auto cut =
-        find_cut(movable, known, below, samples.data(), node, best.purity, scratch.data());
+        find_cut(movable, known, below, rows.data(), node, best.purity, scratch.data());
     if (!cut) return;
     const float low = cut->at > 0 ? cells[cut->at - 1].value : below;
     best = {.purity = cut->purity,

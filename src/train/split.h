@@ -16,7 +16,7 @@
 namespace offramp {
 
 // The weights at a node add up to less than 2^31, so that their squares are exact in 64 bits.
-struct Sample {
+struct WeightedRow {
   uint32_t weight;
   uint32_t class_number;
 };
@@ -29,7 +29,7 @@ struct Tally {
   size_t rows = 0;
 };
 
-struct Split {
+struct BestSplit {
   double purity = -1;  // Negative if there is no split.
   uint32_t feature = 0;
   float threshold = 0;
@@ -38,8 +38,8 @@ struct Split {
 };
 
 // Replaces `best` if this feature has a purer split. `cells` are the node's part of `column`.
-void improve_split(Split& best, uint32_t feature, const SortedColumn& column,
-                   std::span<const Cell> cells, std::span<const Sample> samples, const Tally& node,
-                   std::vector<int64_t>& scratch);
+void improve_split(BestSplit& best, uint32_t feature, const SortedColumn& column,
+                   std::span<const Cell> cells, std::span<const WeightedRow> rows,
+                   const Tally& node, std::vector<int64_t>& scratch);
 
 }  // namespace offramp

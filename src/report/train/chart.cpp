@@ -47,9 +47,9 @@ std::string label(double x, double y, std::string_view anchor, std::string_view 
 }  // namespace
 
 std::string accuracy_chart(std::span<const ChartPoint> points, std::string_view x_title,
-                           Axis axis) {
+                           Spacing spacing) {
   if (points.empty()) return "";
-  const bool logarithmic = axis == Axis::kLogarithmic;
+  const bool logarithmic = spacing == Spacing::kLogarithmic;
   const auto along = [&](const ChartPoint& point) {
     return logarithmic ? std::log10(point.x) : point.x;
   };

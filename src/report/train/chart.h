@@ -13,9 +13,10 @@ struct ChartPoint {
   bool is_chosen = false;
 };
 
-enum class Axis { kLinear, kLogarithmic };
+enum class Spacing { kLinear, kLogarithmic };
 
 // A line of accuracies as inline SVG, in the page's colours. The points have positive x.
-std::string accuracy_chart(std::span<const ChartPoint> points, std::string_view x_title, Axis axis);
+std::string accuracy_chart(std::span<const ChartPoint> points, std::string_view x_title,
+                           Spacing spacing);
 
 }  // namespace offramp

@@ -108,7 +108,7 @@ std::string depth_section(const Study& study, const Recipe& trained) {
   return section("Accuracy against depth",
                  trained.kind == Kind::kForest ? "Of a forest of as many trees, on the same fields."
                                                : "Of one tree on the same fields.",
-                 accuracy_chart(points, "Depth", Axis::kLinear));
+                 accuracy_chart(points, "Depth", Spacing::kLinear));
 }
 
 std::string resources_section(const Result& result, const Study& study) {
@@ -133,7 +133,7 @@ std::string resources_section(const Result& result, const Study& study) {
                       describe(trial.recipe), is_chosen});
   }
   return section("Accuracy against resources on " + study.device.title, lead,
-                 accuracy_chart(points, "Table entries", Axis::kLogarithmic) +
+                 accuracy_chart(points, "Table entries", Spacing::kLogarithmic) +
                      html_table(trial_cells(trials)));
 }
 
