@@ -68,12 +68,20 @@ std::vector<size_t> columns_where(const CsvReader& table, Predicate holds) {
 // A row's number or time says nothing of the traffic, but gives its class away in a sorted file.
 bool numbers_rows(const CsvColumn& column) {
   const std::string key = name_key(column.name);
-  return key == "frame_number" || key.starts_with("frame_time") || key == "unnamed_0";
+  const bool is_time = key.starts_with("frame_time") && !key.starts_with("frame_time_delta");
+  return is_time || key == "frame_number" || key == "unnamed_0" || column.name == "No.";
+}
+
+// Why a column is no feature unless --fields names it. Empty for most.
+std::string_view reason_to_leave_out(const CsvColumn& column, bool has_label) {
+  if (!column.is_named) return "has no name";
+  if (numbers_rows(column)) return "only orders the rows";
+  return !has_label && names_labels(column.name) ? "holds classes" : "";
 }
 
 [[noreturn]] void ask_for_label(const CsvReader& table) {
   const auto may_be_label = [](const CsvColumn& column) {
-    return column.is_text || names_labels(column.name) ||
+    return column.is_text() || names_labels(column.name) ||
            name_key(column.name).find("label") != std::string::npos;
   };
   std::vector<size_t> likely = columns_where(table, may_be_label);
@@ -101,7 +109,8 @@ size_t choose_label_column(const CsvReader& table, const Selection& selection) {
   const std::vector<size_t> others = columns_where(table, [](const CsvColumn& column) {
     return column.is_named && column.field == nullptr && !numbers_rows(column);
   });
-  const bool stands_out = named.empty() && others.size() == 1 && table.columns()[others[0]].is_text;
+  const bool stands_out =
+      named.empty() && others.size() == 1 && table.columns()[others[0]].is_text();
   if (!stands_out) ask_for_label(table);
   return others[0];
 }
@@ -119,12 +128,12 @@ std::vector<size_t> choose_feature_columns(const CsvReader& table, const Selecti
   const std::vector<size_t> ignored = find_columns(table, selection.ignore);
   std::erase_if(columns, [&](size_t index) {
     if (index == label || std::ranges::count(ignored, index) > 0) return true;
+    if (!takes_all || !table.has_header()) return false;
     const CsvColumn& column = table.columns()[index];
-    if (!takes_all || !table.has_header() || (column.is_named && !numbers_rows(column))) {
-      return false;
-    }
+    const std::string_view reason = reason_to_leave_out(column, label.has_value());
+    if (reason.empty()) return false;
     notice(fmt::format("{}: {} {}, and is left out; --fields can take it in", table.name(),
-                       column.name, column.is_named ? "only orders the rows" : "has no name"));
+                       column.name, reason));
     return true;
   });
   if (columns.empty()) throw Error("{}: no column is left to learn from", table.name());

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "dataset/layout.h"
 #include "dataset/text.h"
 #include "support/error.h"
 #include "support/progress.h"
@@ -20,6 +19,10 @@ std::string_view without_single_quotes(std::string_view name) {
   return quoted ? name.substr(1, name.size() - 2) : name;
 }
 
+bool packet_may_lack(const CsvColumn& column) {
+  return column.field != nullptr && column.field->origin != kDevice;
+}
+
 }  // namespace
 
 CsvReader::CsvReader(ByteSource source, size_t patience) : records_(std::move(source), patience) {
@@ -34,9 +37,11 @@ CsvReader::CsvReader(ByteSource source, size_t patience) : records_(std::move(so
   for (size_t i = 0; i < layout.titles; ++i) records_.next();
   if (layout.has_header && records_.next()) header_ = sample[layout.titles];
   name_columns(layout.width);
-  for (size_t i = 0; i < layout.width; ++i) {
-    columns_[i].is_text = layout.is_text[i] && columns_[i].field == nullptr;
-  }
+  for (size_t i = 0; i < layout.width; ++i) columns_[i].content = layout.contents[i];
+
+  // TShark writes an empty row for a packet that has none of the fields.
+  watches_for_empty_row_ = std::ranges::all_of(columns_, packet_may_lack);
+  if (watches_for_empty_row_) records_.keep_blank_records(columns_.size());
 }
 
 void CsvReader::name_columns(size_t width) {
@@ -92,6 +97,7 @@ bool CsvReader::next() {
   while (records_.next()) {
     if (records_.cells().size() != columns_.size()) check_width();
     if (cell(0) == "Total" || cell(0) == "TOTAL") check_total();
+    if (watches_for_empty_row_) point_out_empty_row();
     if (!repeats_header()) return true;
   }
   return false;
@@ -113,13 +119,20 @@ void CsvReader::check_width() const {
 }
 
 void CsvReader::check_total() const {
-  if (columns_[0].is_text && std::ranges::count(records_.cells(), "") == 0) return;
+  if (columns_[0].is_text() && std::ranges::count(records_.cells(), "") == 0) return;
   throw Error("{} is a row of totals; delete it", place());
+}
+
+void CsvReader::point_out_empty_row() {
+  if (!std::ranges::all_of(records_.cells(), &std::string_view::empty, trim)) return;
+  notice(fmt::format("{} is empty; such a row counts as a packet that has none of the fields",
+                     place()));
+  watches_for_empty_row_ = false;
 }
 
 // As where several files were joined.
 bool CsvReader::repeats_header() const {
-  if (!has_header() || cell(0).size() != header_[0].size()) return false;
+  if (!has_header() || cell(0).size() < header_[0].size()) return false;
   for (size_t i = 0; i < columns_.size(); ++i) {
     if (trim(cell(i)) != header_[i]) return false;
   }
@@ -134,14 +147,15 @@ std::string CsvReader::text(size_t column) const {
 double CsvReader::any_number(size_t column) const {
   const Field* const field = columns_[column].field;
   const std::string_view written = cell(column);
-  const auto value = field != nullptr ? parse_field(written, *field) : parse_number(written, mark_);
+  const auto value =
+      field != nullptr ? parse_field(written, *field, mark_) : parse_number(written, mark_);
   if (value) return *value;
 
   std::string problem = "is not a number; correct it, or leave the cell empty";
   if (field != nullptr && written.starts_with("0x")) {
     problem = fmt::format("is not a value of {} bits; use TShark 4.0 or later", field->bits);
   } else if (field != nullptr && is_numeric(written)) {
-    problem = "is ambiguous; write it with no thousands mark (in TShark, use -E occurrence=f)";
+    problem = "is ambiguous; write it in digits alone (in TShark, use -E occurrence=f)";
   } else if (is_numeric(written)) {
     problem =
         "has a mark that may be for decimals or for thousands; write no thousands marks, and "

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "dataset/layout.h"
 #include "dataset/number.h"
 #include "dataset/records.h"
 #include "packet/fields.h"
@@ -18,8 +19,10 @@ struct CsvColumn {
   // A column that no header names is called after its place: column_1, column_2 and so on.
   std::string name;
   bool is_named = false;
-  bool is_text = false;          // To judge by the first rows.
-  const Field* field = nullptr;  // The header field of that name, if any.
+  Content content = Content::kNumbers;  // To judge by the first rows.
+  const Field* field = nullptr;         // The header field of that name, if any.
+
+  bool is_text() const { return content == Content::kText; }
 };
 
 class CsvReader {
@@ -56,6 +59,7 @@ class CsvReader {
   void name_columns(size_t width);
   void check_width() const;
   void check_total() const;
+  void point_out_empty_row();
   bool repeats_header() const;
   double any_number(size_t column) const;
 
@@ -63,6 +67,7 @@ class CsvReader {
   Record header_;
   std::vector<CsvColumn> columns_;
   DecimalMark mark_;
+  bool watches_for_empty_row_ = false;
 };
 
 }  // namespace offramp

@@ -1,6 +1,11 @@
 #include "dataset/csv_features.h"
 
+#include <fmt/core.h>
+
 #include <cmath>
+#include <utility>
+
+#include "support/progress.h"
 
 namespace offramp {
 
@@ -21,7 +26,12 @@ double CsvFeatures::category(const Source& source) const {
   const std::string text = table_->text(source.column);
   found = source.categories.find(text);
   if (found != source.categories.end()) return found->second;
-  return text.empty() ? NAN : -1;
+  if (text.empty()) return NAN;
+  if (!std::exchange(source.has_met_other_text, true)) {
+    notice(fmt::format("{}, column {}: {} is a text that the model has not learnt", table_->place(),
+                       table_->columns()[source.column].name, excerpt(text)));
+  }
+  return -1;
 }
 
 }  // namespace offramp

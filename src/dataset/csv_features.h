@@ -26,6 +26,7 @@ class CsvFeatures {
   struct Source {
     size_t column = 0;
     TextMap<double> categories;
+    mutable bool has_met_other_text = false;
   };
 
   double category(const Source& source) const;

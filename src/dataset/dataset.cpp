@@ -40,7 +40,7 @@ Dataset with_columns(const Dataset& data, std::span<const size_t> columns) {
 float least_distinct_value(const Feature& feature) {
   constexpr float kShortestFrame = 60;
   for (const FieldId id : {kFrameLen, kFlowLenMin, kFlowLenMax}) {
-    if (feature.name == kFields[id].name) return kShortestFrame;
+    if (feature.name == kFields[id].name && feature.categories.empty()) return kShortestFrame;
   }
   return -HUGE_VALF;
 }

@@ -1,6 +1,9 @@
 #include "dataset/label_list.h"
 
 #include <algorithm>
+#include <cctype>
+#include <ranges>
+#include <set>
 #include <vector>
 
 #include "dataset/number.h"
@@ -13,7 +16,7 @@ namespace {
 
 constexpr size_t kLargestList = size_t{16} << 20;
 
-constexpr size_t kMostRivals = 100;
+constexpr size_t kMostRivals = 100;  // Classes that are kept for one address.
 constexpr std::string_view kClassWords[] = {"device", "device_type", "type", "group", "category"};
 
 struct Line {
@@ -25,18 +28,56 @@ struct Line {
 
 bool is_mac(const std::string& cell) { return parse_mac(cell).has_value(); }
 
-// Like /etc/ethers, a list may have only blanks between an address and its class.
-void split_at_blank(Record& cells) {
-  const std::string line = cells[0];
-  for (const size_t at : {line.find_first_of(" \t"), line.find_last_of(" \t")}) {
-    if (at == std::string::npos) return;
-    const Record halves = {std::string(trim(line.substr(0, at))),
-                           std::string(trim(line.substr(at)))};
-    if (std::ranges::any_of(halves, is_mac)) {
-      cells = halves;
-      return;
+bool has_mac(const Line& line) { return std::ranges::any_of(line.cells, is_mac); }
+
+// The first address that stands between blanks, or by an equals sign.
+std::string_view find_mac(std::string_view text) {
+  constexpr std::string_view kGaps = " \t=";
+  constexpr size_t kSpacedLength = 17;  // Of "aa bb cc 0d 0e 0f".
+  while (!text.empty()) {
+    const size_t word = std::min(text.find_first_of(kGaps), text.size());
+    for (const size_t end : {word, text.find_first_of(kGaps, kSpacedLength)}) {
+      if (parse_mac(text.substr(0, end))) return text.substr(0, end);
     }
+    text.remove_prefix(std::min(word + 1, text.size()));
   }
+  return {};
+}
+
+// A line with no separator, as in /etc/ethers or "camera = ADDRESS", is what stands before its
+// address, the address, and what follows. A header's names are parted by two blanks or more.
+Record split_at_blanks(std::string_view text) {
+  text = text.substr(0, text.find(" # "));
+  const std::string_view address = find_mac(text);
+  Record cells;
+  const auto add = [&](std::string_view cell) {
+    cell = trim(cell);
+    if (cell.starts_with('=')) cell.remove_prefix(1);
+    if (cell.ends_with('=') || cell.ends_with(':')) cell.remove_suffix(1);
+    if (!trim(cell).empty()) cells.emplace_back(trim(cell));
+  };
+  if (address.empty()) {
+    for (const auto name : std::views::split(text, std::string_view("  "))) {
+      add({name.begin(), name.end()});
+    }
+  } else {
+    add({text.begin(), address.begin()});
+    add(address);
+    add({address.end(), text.end()});
+  }
+  return cells;
+}
+
+// Columns that are lined up by eye have as many tabs between them as it takes.
+void close_up_tabs(std::vector<Line>& lines) {
+  std::set<size_t> widths;
+  std::set<size_t> filled;
+  for (const Line& line : lines) {
+    if (line.cells.size() > 1) widths.insert(line.cells.size());
+    if (has_mac(line)) filled.insert(line.cells.size() - std::ranges::count(line.cells, ""));
+  }
+  if (widths.size() < 2 || filled.size() != 1) return;
+  for (Line& line : lines) std::erase(line.cells, "");
 }
 
 std::vector<Line> read_lines(const Path& path) {
@@ -53,10 +94,11 @@ std::vector<Line> read_lines(const Path& path) {
     }
     if (size > kLargestList) throw Error("{}: is too long for a list of labels", path);
     if (line.cells[0].starts_with('#')) continue;
-    if (line.cells.size() == 1) split_at_blank(line.cells);
+    if (line.cells.size() == 1) line.cells = split_at_blanks(line.cells[0]);
     lines.push_back(std::move(line));
   }
   if (lines.empty()) throw Error("{}: is empty; list a MAC address and a class on each line", path);
+  if (reader.separator() == '\t') close_up_tabs(lines);
   return lines;
 }
 
@@ -84,18 +126,21 @@ size_t find_class_column(const Path& path, const Record& header, std::span<const
               wanted.empty() ? "has several columns" : "has no column " + wanted);
 }
 
-// A mistyped address on the first line must not pass for a header or a title.
-template <typename Iterator>
-Iterator first_row(Iterator top, Iterator first_address, size_t key) {
-  for (Iterator line = first_address; line != top; --line) {
-    const std::string above = name_key(line[-1].cell(key));
-    if (line[-1].cells.size() > 1 && (above == "mac" || above == "mac_address")) return line;
+bool resembles_mac(const std::string& cell) {
+  const auto digits = std::ranges::count_if(cell, [](unsigned char c) { return std::isxdigit(c); });
+  const auto gaps = std::ranges::count(cell, ':') + std::ranges::count(cell, '-');
+  return cell.find(' ') == std::string::npos && (gaps >= 3 || (digits >= 10 && cell.size() <= 15));
+}
+
+// Where the rows start, given the first that has an address. A mistyped address above that must not
+// pass for a header or a title.
+size_t first_row(std::span<const Line> lines, size_t first, size_t key) {
+  for (size_t row = first; row > 0; --row) {
+    const std::string above = name_key(lines[row - 1].cell(key));
+    if (lines[row - 1].cells.size() > 1 && (above == "mac" || above == "mac_address")) return row;
   }
-  if (first_address == top) return top;
-  const std::string above = first_address[-1].cell(key);
-  const bool resembles_mac = above.find(' ') == std::string::npos &&
-                             std::ranges::count(above, ':') + std::ranges::count(above, '-') >= 3;
-  return resembles_mac ? first_address - 1 : first_address;
+  while (first > 0 && resembles_mac(lines[first - 1].cell(key))) --first;
+  return first;
 }
 
 template <typename Key>
@@ -118,22 +163,21 @@ void enter(const Path& path, const Line& line, size_t key_column, size_t class_c
 
 LabelList read_label_list(const Path& path, const std::string& column) {
   const std::vector<Line> lines = read_lines(path);
-  auto first = std::ranges::find_if(
-      lines, [](const Line& line) { return std::ranges::any_of(line.cells, is_mac); });
+  const auto with_mac = std::ranges::find_if(lines, has_mac);
   LabelList list;
-  if (first == lines.end()) {
+  if (with_mac == lines.end()) {
     // A header needs no care here: it lists a folder that is not there.
     const size_t classes = find_class_column(path, lines[0].cells, lines, 0, column);
     for (const Line& line : lines) {
-      if (!line.cell(classes).empty()) enter(path, line, 0, classes, line.cells[0], list.by_name);
+      if (!line.cell(classes).empty()) enter(path, line, 0, classes, line.cell(0), list.by_name);
     }
     return list;
   }
 
-  const size_t key = std::ranges::find_if(first->cells, is_mac) - first->cells.begin();
-  first = first_row(lines.begin(), first, key);
-  const Record header = first == lines.begin() ? Record() : first[-1].cells;
-  const std::span<const Line> rows(first, lines.end());
+  const size_t key = std::ranges::find_if(with_mac->cells, is_mac) - with_mac->cells.begin();
+  const size_t first = first_row(lines, with_mac - lines.begin(), key);
+  const Record header = first == 0 ? Record() : lines[first - 1].cells;
+  const auto rows = std::span(lines).subspan(first);
   const size_t classes = find_class_column(path, header, rows, key, column);
   for (const Line& line : rows) {
     const auto address = parse_mac(line.cell(key));
@@ -144,27 +188,6 @@ LabelList read_label_list(const Path& path, const std::string& column) {
     enter(path, line, key, classes, *address, list.by_address);
   }
   return list;
-}
-
-std::optional<MacAddress> parse_mac(std::string_view text) {
-  if (text.starts_with("0x")) text.remove_prefix(2);
-  constexpr std::string_view kGaps = ":-. ";
-  const size_t groups =
-      1 + std::ranges::count_if(text, [&](char c) { return kGaps.find(c) != kGaps.npos; });
-  if (6 % groups != 0) return std::nullopt;
-
-  const size_t digits = 12 / groups;
-  MacAddress address = 0;
-  for (size_t i = 0; i < groups; ++i) {
-    const std::string_view group = text.substr(0, text.find_first_of(kGaps));
-    text.remove_prefix(std::min(group.size() + 1, text.size()));
-    // Only single bytes are written without their leading zero.
-    if (group.size() != digits && (digits != 2 || group.size() != 1)) return std::nullopt;
-    const std::optional<uint64_t> value = parse_digits(group, 16);
-    if (!value) return std::nullopt;
-    address = address << (4 * digits) | *value;
-  }
-  return address;
 }
 
 bool names_labels(std::string_view name) {

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,10 +26,6 @@ struct LabelList {
 
 // `column` names the classes' column, or is empty where the file leaves no doubt.
 LabelList read_label_list(const Path& path, const std::string& column);
-
-// Takes aa:bb:cc:0d:0e:0f, AA-BB-CC-0D-0E-0F, aabb.cc0d.0e0f, aabbcc0d0e0f, aa:bb:cc:d:e:f and the
-// like.
-std::optional<MacAddress> parse_mac(std::string_view text);
 
 // Whether a column of this name holds the classes.
 bool names_labels(std::string_view name);

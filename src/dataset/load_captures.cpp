@@ -115,8 +115,9 @@ class CaptureLoader {
                          unlisted_, selection_.labels));
     }
     std::set<std::string> empty;
-    for (const auto& [address, listed] : list_.by_address)
+    for (const auto& [address, listed] : list_.by_address) {
       empty.insert(listed.labels.begin(), listed.labels.end());
+    }
     for (const std::string& label : data.labels) empty.erase(label);
     if (empty.empty()) return;
     notice(fmt::format("{}: these classes have no packets, and are left out: {}", selection_.labels,

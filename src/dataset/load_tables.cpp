@@ -2,92 +2,62 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include "dataset/categories.h"
 #include "dataset/collector.h"
 #include "dataset/column_choice.h"
 #include "dataset/csv_features.h"
 #include "packet/capture.h"
 #include "support/error.h"
+#include "support/progress.h"
 
 namespace offramp {
 namespace {
 
-constexpr size_t kMostCategories = 1000;
-
-// Numbers the texts of a column as they come.
-class Vocabulary {
- public:
-  uint32_t number_of(const CsvReader& table, size_t column) {
-    const auto known = numbers_.find(table.cell(column));
-    if (known != numbers_.end()) return known->second;
-
-    const auto [found, is_new] = numbers_.try_emplace(table.text(column), texts_.size());
-    if (is_new && texts_.size() == kMostCategories) {
-      throw Error(
-          "{}: column {} has more than {} different texts, too many for classes or "
-          "categories; leave it out with --ignore",
-          table.place(), table.columns()[column].name, kMostCategories);
-    }
-    if (is_new) texts_.push_back(found->first);
-    return found->second;
-  }
-
-  const std::vector<std::string>& texts() const { return texts_; }
-
- private:
-  TextMap<uint32_t> numbers_;
-  std::vector<std::string> texts_;
-};
-
 // pandas writes class 1 as 1.0 once a column has held a missing value.
 std::string without_zero_fraction(std::string label) {
   const size_t digits = label.find_first_not_of("-0123456789");
-  if (digits > 0 && digits != std::string::npos && label.substr(digits) == ".0")
+  if (digits > 0 && digits != std::string::npos && label.substr(digits) == ".0") {
     label.resize(digits);
+  }
   return label;
 }
 
-// A category's value is its place in a list, and a tree can cut that list only in two. So those
-// that go with the same class are put side by side. The test part has no say.
-void order_categories(Dataset& data, size_t feature, const std::vector<std::string>& texts) {
-  std::vector<std::vector<double>> weights(texts.size(), std::vector<double>(data.labels.size()));
-  for (size_t row = 0; row < data.size(); ++row) {
-    const auto category = static_cast<size_t>(data.row(row)[feature]);
-    weights[category][data.classes[row]] += data.counts[row][kFit] + data.counts[row][kValidation];
-  }
-  const auto sort_key = [&](size_t category) {
-    const auto top = std::ranges::max_element(weights[category]);
-    const double share = *top / std::max(total(weights[category]), 1.0);
-    const auto class_number = top - weights[category].begin();
-    return std::tuple(class_number, class_number == 0 ? -share : share, texts[category]);
-  };
-  std::vector<size_t> order(texts.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, sort_key);
+// One feature's column, through all the tables.
+struct FeatureColumn {
+  Content content = Content::kNumbers;  // Also for text whose categories are already settled.
+  Vocabulary vocabulary;
 
-  std::vector<float> places(texts.size());
-  for (size_t place = 0; place < order.size(); ++place) {
-    places[order[place]] = static_cast<float>(place);
-    data.features[feature].categories.push_back(texts[order[place]]);
+  float value(const CsvReader& table, const CsvFeatures& features, size_t feature) {
+    if (content == Content::kNumbers) return static_cast<float>(features.value(feature));
+    const size_t column = features.column(feature);
+    if (content == Content::kNothing) {
+      const std::string_view cell = trim(table.cell(column));
+      if (!is_missing(cell)) {
+        content = is_numeric(cell) ? Content::kNumbers : Content::kText;
+        return value(table, features, feature);
+      }
+      // Should text follow, these rows have had its first category.
+      if (vocabulary.texts().empty()) vocabulary.number_of(table, column);
+      return NAN;
+    }
+    return static_cast<float>(vocabulary.number_of(table, column));
   }
-  for (size_t at = feature; at < data.values.size(); at += data.width()) {
-    data.values[at] = places[static_cast<size_t>(data.values[at])];
-  }
-}
+};
 
 // What to take from each table.
 struct Plan {
   std::vector<Feature> features;
-  std::vector<std::optional<Vocabulary>> vocabularies;  // For text whose categories are open.
+  std::vector<FeatureColumn> columns;
   std::string label_column;
 };
 
 Plan make_plan(const CsvReader& table, const Selection& selection, const Dataset* training) {
   Plan plan;
   std::optional<size_t> label;
-  if (training != nullptr && !training->label_column.empty())
+  if (training != nullptr && !training->label_column.empty()) {
     label = table.find(training->label_column);
+  }
   if (!label && (!selection.unlabelled || !selection.label.empty())) {
     label = choose_label_column(table, selection);
   }
@@ -95,13 +65,12 @@ Plan make_plan(const CsvReader& table, const Selection& selection, const Dataset
 
   if (training != nullptr) {
     plan.features = training->features;
-    plan.vocabularies.resize(plan.features.size());
+    plan.columns.resize(plan.features.size());
     return plan;
   }
   for (const size_t column : choose_feature_columns(table, selection, label)) {
     plan.features.push_back({.name = table.columns()[column].name});
-    plan.vocabularies.emplace_back();
-    if (table.columns()[column].is_text) plan.vocabularies.back().emplace();
+    plan.columns.push_back({.content = table.columns()[column].content});
   }
   return plan;
 }
@@ -126,13 +95,27 @@ void read_table(CsvReader& table, Plan& plan, Collector& collector) {
   std::vector<float> values(plan.features.size());
   while (table.next()) {
     for (size_t i = 0; i < values.size(); ++i) {
-      std::optional<Vocabulary>& vocabulary = plan.vocabularies[i];
-      values[i] = static_cast<float>(vocabulary ? vocabulary->number_of(table, features.column(i))
-                                                : features.value(i));
+      values[i] = plan.columns[i].value(table, features, i);
     }
     collector.add(values, class_of_row());
   }
   if (classes.empty()) throw Error("{}: has a header but no rows", table.name());
+}
+
+// `compile` goes by a feature's name, and would take it from the packet.
+void point_out_impossible_value(const Dataset& data, size_t feature) {
+  const Field* const field = find_field(data.features[feature].name);
+  if (field == nullptr) return;
+  for (size_t row = 0; row < data.size(); ++row) {
+    const float value = data.row(row)[feature];
+    if (value >= 0 && value <= static_cast<float>(field->largest()) && value == std::trunc(value)) {
+      continue;
+    }
+    return notice(fmt::format(
+        "column {} holds {}, but a packet has a whole number from 0 to {} there; give it the "
+        "values of `offramp features`, or another name",
+        field->name, value, field->largest()));
+  }
 }
 
 }  // namespace
@@ -160,7 +143,11 @@ Dataset load_tables(const Inputs& inputs, ByteSource first, const Selection& sel
   Dataset data = std::move(collector).finish();
   data.label_column = plan.label_column;
   for (size_t i = 0; i < data.width(); ++i) {
-    if (plan.vocabularies[i]) order_categories(data, i, plan.vocabularies[i]->texts());
+    if (plan.columns[i].content == Content::kText) {
+      order_categories(data, i, plan.columns[i].vocabulary.texts());
+    } else if (training == nullptr) {
+      point_out_impossible_value(data, i);
+    }
   }
   return data;
 }

@@ -16,6 +16,7 @@ namespace offramp {
 namespace {
 
 constexpr std::string_view kDigits = "0123456789";
+constexpr std::string_view kMinusSign = "\u2212";  // As Nordic spreadsheets write it.
 
 bool is_word(std::string_view cell, std::string_view word) {
   return std::ranges::equal(cell, word, {}, [](unsigned char c) { return std::tolower(c); });
@@ -56,6 +57,9 @@ std::optional<double> parse_with_mark(std::string_view cell, char point) {
   if (is_missing(cell)) return NAN;
   if (is_word(cell, "true")) return 1;
   if (is_word(cell, "false")) return 0;
+  if (cell.starts_with(kMinusSign)) {
+    return parse_with_mark("-" + std::string(cell.substr(kMinusSign.size())), point);
+  }
   if (cell.size() > 1 && cell.starts_with('+')) cell.remove_prefix(1);
   if (const auto value = parse_hex(cell)) return value;
   if (const auto value = parse_decimal(cell, point)) return value;
@@ -96,7 +100,7 @@ std::optional<double> parse_number(std::string_view cell, DecimalMark mark) {
   return with_point ? with_point : with_comma;
 }
 
-std::optional<double> parse_field(std::string_view cell, const Field& field) {
+std::optional<double> parse_field(std::string_view cell, const Field& field, DecimalMark mark) {
   cell = trim(cell);
   if (cell.empty()) return 0;
   const std::string_view first = cell.substr(0, cell.find(','));
@@ -107,14 +111,39 @@ std::optional<double> parse_field(std::string_view cell, const Field& field) {
   if (field.id == kIpSrc || field.id == kIpDst) {
     if (const auto address = parse_address(first)) return address;
   }
-  // Fields are whole, so the marks in "1,514" and "1.514" are no decimal marks.
-  for (const char* gap : {",", "."}) {
+  // Fields are whole, so "1,514" and "1.514" may be thousands, unless that is the decimal mark.
+  for (const auto& [gap, as_mark] :
+       {std::pair(",", DecimalMark::kComma), std::pair(".", DecimalMark::kPoint)}) {
+    if (mark == as_mark || cell.find(gap) == std::string_view::npos) continue;
     const auto value = parse_grouped(cell, gap, '\0');
-    if (!value || *value > field.largest() || cell.find(gap) == std::string_view::npos) continue;
-    const bool never_repeats = field.origin == kDevice || field.origin == kFlow;
-    return never_repeats ? value : std::nullopt;
+    if (!value || *value > field.largest()) continue;
+    const bool may_be_list =
+        as_mark == DecimalMark::kComma && field.origin != kDevice && field.origin != kFlow;
+    const bool may_be_fraction = mark == DecimalMark::kUnknown && cell.ends_with("000");
+    return may_be_list || may_be_fraction ? std::nullopt : value;
   }
   return parse_number(first, DecimalMark::kPoint);
+}
+
+std::optional<MacAddress> parse_mac(std::string_view text) {
+  if (text.starts_with("0x")) text.remove_prefix(2);
+  constexpr std::string_view kGaps = ":-. ";
+  const size_t groups =
+      1 + std::ranges::count_if(text, [&](char c) { return kGaps.find(c) != kGaps.npos; });
+  if (6 % groups != 0) return std::nullopt;
+
+  const size_t digits = 12 / groups;
+  MacAddress address = 0;
+  for (size_t i = 0; i < groups; ++i) {
+    const std::string_view group = text.substr(0, text.find_first_of(kGaps));
+    text.remove_prefix(std::min(group.size() + 1, text.size()));
+    // Only single bytes are written without their leading zero.
+    if (group.size() != digits && (digits != 2 || group.size() != 1)) return std::nullopt;
+    const std::optional<uint64_t> value = parse_digits(group, 16);
+    if (!value) return std::nullopt;
+    address = address << (4 * digits) | *value;
+  }
+  return address;
 }
 
 bool is_numeric(std::string_view cell) {

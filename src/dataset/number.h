@@ -1,4 +1,4 @@
-// Numbers as spreadsheets, pandas and TShark write them.
+// Numbers and addresses as spreadsheets, pandas and TShark write them.
 
 #pragma once
 
@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "packet/fields.h"
+#include "packet/packet.h"
 
 namespace offramp {
 
@@ -21,12 +22,16 @@ std::optional<double> parse_number(std::string_view cell, DecimalMark mark);
 
 // A header field's value. TShark leaves an absent field empty, which is 0, and lists a repeated one
 // with commas, of which the first is the outer header's.
-std::optional<double> parse_field(std::string_view cell, const Field& field);
+std::optional<double> parse_field(std::string_view cell, const Field& field, DecimalMark mark);
 
 // Whether it is a number under either mark, or missing.
 bool is_numeric(std::string_view cell);
 
 bool is_missing(std::string_view cell);
+
+// Takes aa:bb:cc:0d:0e:0f, AA-BB-CC-0D-0E-0F, aabb.cc0d.0e0f, aabbcc0d0e0f, aa:bb:cc:d:e:f and the
+// like.
+std::optional<MacAddress> parse_mac(std::string_view text);
 
 // Nothing unless the text is digits alone.
 std::optional<uint64_t> parse_digits(std::string_view text, int base);

@@ -18,6 +18,8 @@ namespace {
 static_assert(std::endian::native == std::endian::little);
 
 constexpr size_t kChunk = size_t{1} << 16;
+// A spreadsheet may save all of its million rows, but more is a compressed bomb.
+constexpr size_t kMostBlankLines = size_t{1} << 21;
 
 // The next separator or line end. It looks at eight bytes at once, which for most cells leaves no
 // branch to mispredict.
@@ -67,7 +69,7 @@ RecordReader::RecordReader(ByteSource source, size_t patience)
 
 // A reader of the whole lines that `whole` has buffered.
 RecordReader::RecordReader(const RecordReader& whole, char separator)
-    : source_(whole.name(), ""), separator_(separator) {
+    : source_(whole.name(), ""), ended_(true), separator_(separator) {
   std::string_view text(whole.begin_, whole.end_);
   if (!whole.ended_) text = text.substr(0, text.find_last_of("\r\n") + 1);
   buffer_.resize(text.size() + kSlack, '\n');
@@ -77,7 +79,6 @@ RecordReader::RecordReader(const RecordReader& whole, char separator)
 
 std::vector<Record> RecordReader::sample(char separator, size_t most) const {
   RecordReader reader(*this, separator);
-  reader.ended_ = true;
   std::vector<Record> records;
   try {
     while (records.size() < most && reader.next()) {
@@ -194,11 +195,18 @@ bool RecordReader::next() {
   const auto is_filled = [](std::string_view cell) {
     return !cell.empty() && (cell[0] > ' ' || !trim(cell).empty());
   };
+  const size_t first_line = next_line_;
   while (!ended_ || begin_ != end_) {
     if (!split()) {
       refill();
-    } else if (std::ranges::any_of(cells_, is_filled)) {
-      return true;
+      continue;
+    }
+    if (std::ranges::any_of(cells_, is_filled)) return true;
+    // What follows the last line end is no record.
+    if (cells_.size() == blank_width_ && cells_[0].data() != end_) return true;
+    if (line_ - first_line == kMostBlankLines) {
+      throw Error("{}: from line {} on it has more than the limit of {} empty lines; delete them",
+                  name(), first_line, kMostBlankLines);
     }
   }
   return false;

@@ -37,6 +37,9 @@ class RecordReader {
   // Moves to the next record that is not blank; false at the end.
   bool next();
 
+  // From now on, a record of this many cells counts even if they are all blank.
+  void keep_blank_records(size_t width) { blank_width_ = width; }
+
   // They last until `next`, and may end in spaces.
   std::span<const std::string_view> cells() const { return cells_; }
 
@@ -67,6 +70,7 @@ class RecordReader {
   char separator_ = ',';
   std::vector<std::string_view> cells_;
   std::vector<size_t> quoted_;  // The cells whose quotes are doubled, or that span lines.
+  size_t blank_width_ = 0;
   size_t line_ = 0;
   size_t next_line_ = 1;
 };

@@ -24,7 +24,8 @@ std::optional<std::string> normalise(std::string_view text, int options) {
 }  // namespace
 
 std::string_view trim(std::string_view text) {
-  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+  constexpr std::string_view kNoBreakSpace = "\u00A0";
+  constexpr std::string_view kByteOrderMark = "\uFEFF";
   while (!text.empty()) {
     if (static_cast<unsigned char>(text.front()) <= ' ') {
       text.remove_prefix(1);
@@ -32,6 +33,8 @@ std::string_view trim(std::string_view text) {
       text.remove_suffix(1);
     } else if (text.starts_with(kNoBreakSpace)) {
       text.remove_prefix(kNoBreakSpace.size());
+    } else if (text.starts_with(kByteOrderMark)) {
+      text.remove_prefix(kByteOrderMark.size());
     } else if (text.ends_with(kNoBreakSpace)) {
       text.remove_suffix(kNoBreakSpace.size());
     } else {

@@ -10,7 +10,7 @@
 
 namespace offramp {
 
-// Without the spaces, no-break spaces and control characters around it.
+// Without the spaces, no-break spaces, byte-order marks and control characters around it.
 std::string_view trim(std::string_view text);
 
 // Trimmed, and with accents joined to their letters, so that what looks alike is equal. Nothing if

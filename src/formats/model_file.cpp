@@ -1,6 +1,7 @@
 #include "formats/model_file.h"
 
 #include <array>
+#include <new>
 
 #include "formats/json.h"
 #include "formats/lightgbm.h"
@@ -97,6 +98,8 @@ Model read_model(const Path& path) {
     return parse_model(content);
   } catch (const Error& error) {
     throw Error("{}: {}", path, error.what());
+  } catch (const std::bad_alloc&) {
+    throw Error("{}: there is too little memory to read its {} MB", path, content.size() >> 20);
   }
 }
 

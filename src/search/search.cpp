@@ -23,7 +23,7 @@ constexpr size_t kForestSizes[] = {3, 6, 12};
 constexpr size_t kBoostRounds[] = {4, 8, 16, 32};
 
 // The data with one set of fields.
-struct Ground {
+struct Subset {
   std::vector<size_t> columns;
   Dataset data;
   SortedColumns sorted;
@@ -37,21 +37,21 @@ std::pair<Weights, Weights> validation_split(const Dataset& data, bool has_other
   return {weights_of(data, {kFit}), weights_of(data, {kValidation})};
 }
 
-std::vector<Ground> prepare_grounds(const Course& course) {
+std::vector<Subset> prepare_subsets(const Course& course) {
   const auto [learn_from, judge_on] = validation_split(course.data, course.other.has_value());
   if (total(judge_on) == 0) {
     throw Error(
         "--fit needs data to choose on, apart from the test: give each class one long "
         "capture or at least three, or add --test");
   }
-  std::vector<Ground> grounds;
+  std::vector<Subset> subsets;
   for (const std::vector<size_t>& columns : field_sets(course.data, learn_from, judge_on)) {
-    Ground& ground = grounds.emplace_back(Ground{columns, with_columns(course.data, columns)});
-    ground.sorted = sort_columns(ground.data, ShortFrames::kPadded);
-    std::tie(ground.learn_from, ground.judge_on) =
-        validation_split(ground.data, course.other.has_value());
+    Subset& subset = subsets.emplace_back(Subset{columns, with_columns(course.data, columns)});
+    subset.sorted = sort_columns(subset.data, ShortFrames::kPadded);
+    std::tie(subset.learn_from, subset.judge_on) =
+        validation_split(subset.data, course.other.has_value());
   }
-  return grounds;
+  return subsets;
 }
 
 // Recipes of one kind. Those for trees and forests stand for all numbers of leaves.
@@ -60,7 +60,7 @@ std::vector<Recipe> recipes_of(Kind kind, const Dataset& data, const Bounds& bou
     return bounds.trees ? std::vector{*bounds.trees} : std::vector(usual.begin(), usual.end());
   };
   std::vector<Recipe> recipes;
-  if (kind <= Kind::kForest) {
+  if (is_grown(kind)) {
     for (const size_t trees : kind == Kind::kTree ? std::vector<size_t>{1} : counts(kForestSizes)) {
       for (const std::optional<size_t> thresholds : kThresholds) {
         const TreeSize size{bounds.depth.value_or(TreeSize().depth),
@@ -73,7 +73,8 @@ std::vector<Recipe> recipes_of(Kind kind, const Dataset& data, const Bounds& bou
     for (const size_t rounds : counts(kBoostRounds)) {
       const bool is_asked_for = bounds.kind == kind && recipes.empty();
       if (rounds * trees_a_round > kMostBoostedTrees && !is_asked_for) break;
-      recipes.push_back({kind, {.depth = bounds.depth.value_or(5)}, rounds});
+      recipes.push_back(
+          {kind, {.depth = bounds.depth.value_or(default_recipe(kind).size.depth)}, rounds});
     }
   } else if (std::ranges::all_of(data.values, [](float x) { return std::isfinite(x); })) {
     recipes.push_back({kind});
@@ -87,33 +88,34 @@ struct Outcome {
 };
 
 // Goes up through a recipe's sizes until one no longer fits.
-Outcome climb(const Ground& ground, Recipe recipe, const Device& device, double to_beat) {
+Outcome climb(const Subset& subset, Recipe recipe, const Device& device, double to_beat) {
   Outcome outcome;
   if (recipe.trees > 1) {
     // With many classes a device may have no room for the sums, however small the trees.
     const Recipe stumps{recipe.kind, {.depth = 1}, recipe.trees};
-    Footprint least = footprint_of(learn(ground.data, stumps, ground.learn_from), device);
-    if (!least.fits()) return {1, {{stumps, ground.columns, 0, std::move(least)}}};
+    Footprint least = footprint_of(learn(subset.data, stumps, subset.learn_from), device);
+    if (!least.fits()) return {1, {{stumps, subset.columns, 0, std::move(least)}}};
   }
-  const auto fits_or_loses = [&](const Model& model) {
+  // False once a model that is the best so far does not fit.
+  const auto may_go_on = [&](const Model& model) {
     ++outcome.tried;
-    const double score = accuracy(confusion_of(model, ground.data, ground.judge_on));
+    const double score = accuracy(confusion_of(model, subset.data, subset.judge_on));
     if (score <= to_beat) return true;
     to_beat = score;
-    outcome.laid_out.push_back({recipe, ground.columns, score, footprint_of(model, device)});
+    outcome.laid_out.push_back({recipe, subset.columns, score, footprint_of(model, device)});
     return outcome.laid_out.back().footprint.fits();
   };
-  if (recipe.kind > Kind::kForest) {
-    fits_or_loses(learn(ground.data, recipe, ground.learn_from));
+  if (!is_grown(recipe.kind)) {
+    may_go_on(learn(subset.data, recipe, subset.learn_from));
     return outcome;
   }
-  const std::vector<GrownTree> trees = grow(ground.data, ground.sorted, recipe, ground.learn_from);
+  const std::vector<GrownTree> trees = grow(subset.data, subset.sorted, recipe, subset.learn_from);
   const size_t most = std::ranges::max_element(trees, {}, &GrownTree::leaves)->leaves();
   for (size_t leaves = 2;; leaves += std::bit_floor(leaves) / 2) {
     recipe.size.leaves = leaves;
-    // So small a model cannot reach the limit, and is tried without it.
+    // So small a model cannot reach the limit on thresholds, and the recipe with none covers it.
     if (recipe.thresholds >= leaves * trees.size() && leaves < most) continue;
-    if (!fits_or_loses(to_model(ground.data, trees, recipe.size)) || leaves >= most) return outcome;
+    if (!may_go_on(to_model(subset.data, trees, recipe.size)) || leaves >= most) return outcome;
   }
 }
 
@@ -126,15 +128,16 @@ double best_accuracy(std::span<const Trial> trials) {
 }
 
 // Kind after kind, the cheapest first, so that a costlier one must beat them.
-Outcome try_all(std::span<const Ground> grounds, const Device& device, const Bounds& bounds) {
+Outcome try_all(std::span<const Subset> subsets, const Device& device, const Bounds& bounds) {
   Outcome all;
   for (size_t number = 0; number < kKindNames.size(); ++number) {
     const auto kind = static_cast<Kind>(number);
     if (bounds.kind.value_or(kind) != kind) continue;
-    std::vector<std::pair<const Ground*, Recipe>> work;
-    for (const Ground& ground : grounds) {
-      for (const Recipe& recipe : recipes_of(kind, ground.data, bounds))
-        work.emplace_back(&ground, recipe);
+    std::vector<std::pair<const Subset*, Recipe>> work;
+    for (const Subset& subset : subsets) {
+      for (const Recipe& recipe : recipes_of(kind, subset.data, bounds)) {
+        work.emplace_back(&subset, recipe);
+      }
     }
     const double to_beat = best_accuracy(all.laid_out);
     std::vector<Outcome> outcomes(work.size());
@@ -175,7 +178,7 @@ Course with_fields(const Course& course, std::span<const size_t> columns) {
 
 Result search_for(const Course& course, const Device& device, const Bounds& bounds) {
   require_exam(course);
-  auto [tried, trials] = try_all(prepare_grounds(course), device, bounds);
+  auto [tried, trials] = try_all(prepare_subsets(course), device, bounds);
   const auto smallest = std::ranges::min_element(
       trials, {}, [](const Trial& trial) { return trial.footprint.stages; });
   std::string shortfall =

@@ -6,6 +6,7 @@
 #include "support/progress.h"
 #include "train/learners/learn.h"
 #include "train/random.h"
+#include "train/sampling.h"
 
 namespace offramp {
 namespace {
@@ -13,15 +14,12 @@ namespace {
 constexpr size_t kShuffledRows = 20000;
 constexpr size_t kDepthsShown = 20;
 
-// Rows at even steps through the weights, so that a row which often occurs is often there.
+// A row which often occurs is often there, so that each of its copies is shuffled alone.
 Dataset spread_sample(const Dataset& data, const Weights& weights) {
   Dataset sample{.features = data.features, .labels = data.labels};
-  const double step = std::max(total(weights) / kShuffledRows, 1.0);
-  double owed = 0;
+  const Weights counts = thin_out(weights, kShuffledRows);
   for (size_t row = 0; row < data.size(); ++row) {
-    owed += weights[row];
-    while (owed >= step) {
-      owed -= step;
+    for (auto copies = static_cast<size_t>(counts[row]); copies > 0; --copies) {
       std::ranges::copy(data.row(row), std::back_inserter(sample.values));
       sample.classes.push_back(data.classes[row]);
     }

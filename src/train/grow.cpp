@@ -8,7 +8,7 @@
 
 #include "support/parallel.h"
 #include "support/progress.h"
-#include "train/bootstrap.h"
+#include "train/sampling.h"
 #include "train/split.h"
 
 namespace offramp {

@@ -8,6 +8,7 @@ namespace offramp {
 namespace {
 
 float threshold_between(const SortedColumn& column, float low, float high) {
+  if (std::isnan(high)) return HUGE_VALF;  // All values against the missing ones.
   if (column.has_fixed_thresholds) return low;
   const auto middle = static_cast<float>((double{low} + double{high}) / 2);
   return middle < high ? middle : low;

@@ -80,6 +80,12 @@ TEST_F(Load, APacketBelongsToItsSenderOrElseItsReceiver) {
            "# Lab\n2:0:0:0:0:1   cam\n0200.0000.0002 smart plug\n",
            "My devices\r\n\r\nName;MAC;\r\ncam;02-00-00-00-00-01;\r\nsmart plug;020000000002;\r\n",
            "mac,device,note\n02:00:00:00:00:01,cam,old\n02:00:00:00:00:02,smart plug,\n",
+           "cam: 02:00:00:00:00:01\nsmart plug = 02:00:00:00:00:02 # kitchen\n",
+           "02 00 00 00 00 01 cam\n020000000002=smart plug\n",
+           "Device\t\tMAC\tLink\ncam\t\t\t020000000001\t\tair\nsmart plug\t020000000002\twire\n",
+           "Device     MAC           Link\ncam        020000000001  air\nsmart plug 020000000002 "
+           "wire\n",
+           "mac\tnote\tclass\n020000000001\t\tcam\n020000000002\t\tsmart plug\n",
            "room,Class,mac\n1,cam,02:00:00:00:00:01\n2,smart plug,02:00:00:00:00:02\n",
        }) {
     EXPECT_EQ(rows_by_class(listed(list)), (Counts{{"cam", 2}, {"smart plug", 1}})) << list;
@@ -101,6 +107,7 @@ TEST_F(Load, RefusesDoubtfulLists) {
   EXPECT_THAT([&] { listed("020000000001,a\n02:00:00:00:00:01,b\n"); },
               fails_with("an earlier line"));
   EXPECT_THAT([&] { listed("02:00:00:00:01,a\n020000000002,b\n"); }, fails_with("line 1: \"02"));
+  EXPECT_THAT([&] { listed("0200.0000.001,a\n0200.0000.0002,b\n"); }, fails_with("line 1"));
   EXPECT_THAT([&] { listed("MAC,class\nunknown,a\n020000000002,b\n"); }, fails_with("line 2"));
   EXPECT_THAT([&] { listed("040000000001,a\n"); }, fails_with("no packet is from or to"));
 }
@@ -119,6 +126,32 @@ TEST_F(Load, ColumnsGoByNameOrPlace) {
   const Dataset data = table("1,2,3,4,10\n5,6,7,8,9.0\n", {.label = "5", .ignore = "2-3"});
   EXPECT_THAT(names(data), ElementsAre("column_1", "column_4"));
   EXPECT_THAT(data.labels, ElementsAre("9", "10"));
+}
+
+TEST_F(Load, ColumnsThatGiveTheClassAwayAreLeftOut) {
+  const char* text = "No.,frame.time_epoch,frame.time_delta,label\n1,5,0.1,a\n2,7,2,b\n";
+  EXPECT_THAT(names(table(text)), ElementsAre("frame.time_delta"));
+  EXPECT_THAT(names(table(text, {.unlabelled = true})), ElementsAre("frame.time_delta"));
+}
+
+TEST_F(Load, ATableOfTextMayHaveNoHeader) {
+  const std::string rows = "red,tcp,a\nblue,udp,b\nred,tcp,a\nred,udp,a\n";
+  EXPECT_EQ(rows_by_class(table(rows, {.label = "3"})), (Counts{{"a", 3}, {"b", 1}}));
+  EXPECT_THAT(names(table("hue,proto,label\n" + rows)), ElementsAre("hue", "proto"));
+}
+
+TEST_F(Load, AColumnNamedLikeAFieldMayHoldText) {
+  const Dataset data = table("tcp_flags,ip.src,label\nS,0.0.0.1,a\nPA,0.0.1.0,b\n");
+  EXPECT_THAT(data.features[0].categories, ElementsAre("S", "PA"));
+  EXPECT_THAT(data.values, ElementsAre(0, 1, 1, 256));
+}
+
+TEST_F(Load, AColumnThatStartsEmptyWaitsForItsFirstValue) {
+  std::string text = "service,size,n,label\n";
+  for (int i = 0; i < 1500; ++i) text += "-,,1,a\n";
+  const Dataset data = table(text + "dns,5,1,b\n");
+  EXPECT_THAT(data.features[0].categories, ElementsAre("-", "dns"));
+  EXPECT_THAT(data.values, ElementsAre(0, testing::IsNan(), 1, 1, 5, 1));
 }
 
 TEST_F(Load, TestDataKeepsTheTrainingCategories) {

@@ -3,7 +3,6 @@
 #include <cmath>
 #include <random>
 
-#include "dataset/label_list.h"
 #include "harness/harness.h"
 
 namespace offramp {
@@ -14,9 +13,10 @@ using testing::Optional;
 
 TEST(Number, ReadsTheUsualSpellings) {
   const std::pair<const char*, double> cases[] = {
-      {"12", 12},   {"-0.25", -0.25},       {"+3", 3},       {"1.5E+3", 1500},
-      {"0x1F", 31}, {"1,234.5", 1234.5},    {"1 234", 1234}, {"1'234'567", 1234567},
-      {"TRUE", 1},  {"Infinity", HUGE_VAL}, {"7 ", 7},       {"-1,000", -1000}};
+      {"12", 12},         {"-0.25", -0.25},       {"+3", 3},       {"1.5E+3", 1500},
+      {"0x1F", 31},       {"1,234.5", 1234.5},    {"1 234", 1234}, {"1'234'567", 1234567},
+      {"TRUE", 1},        {"Infinity", HUGE_VAL}, {"7 ", 7},       {"-1,000", -1000},
+      {"\u22122.5", -2.5}};
   for (const auto& [text, value] : cases) {
     EXPECT_EQ(parse_number(text, DecimalMark::kPoint), value) << text;
   }
@@ -36,16 +36,30 @@ TEST(Number, DoesNotGuessTheDecimalMark) {
   EXPECT_EQ(parse_number("0.234", DecimalMark::kUnknown), 0.234);
 }
 
+std::optional<double> field(std::string_view cell, FieldId id,
+                            DecimalMark mark = DecimalMark::kUnknown) {
+  return parse_field(cell, kFields[id], mark);
+}
+
+TEST(Number, AFieldsMarksFollowTheTables) {
+  EXPECT_EQ(field("60.000", kFrameLen, DecimalMark::kPoint), 60);
+  EXPECT_EQ(field("60,000", kFrameLen, DecimalMark::kComma), 60);
+  EXPECT_EQ(field("53.000", kUdpDstport, DecimalMark::kPoint), 53);
+  EXPECT_EQ(field("1,000", kFrameLen, DecimalMark::kPoint), 1000);
+  EXPECT_EQ(field("2.048", kEthType), 2048);
+  EXPECT_EQ(field("60.000", kFrameLen), std::nullopt);
+}
+
 TEST(Number, ReadsFieldsAsTSharkWritesThem) {
-  EXPECT_EQ(parse_field("", kFields[kTcpSrcport]), 0);
-  EXPECT_EQ(parse_field("0x0012", kFields[kTcpFlags]), 18);
-  EXPECT_EQ(parse_field("1,17", kFields[kIpProto]), 1);
-  EXPECT_EQ(parse_field("0x00,0x02", kFields[kIpFlags]), 0);
-  EXPECT_EQ(parse_field("10.0.0.1", kFields[kIpSrc]), 0x0a000001);
-  EXPECT_EQ(parse_field("1,514", kFields[kFrameLen]), 1514);
-  EXPECT_EQ(parse_field("60.000", kFields[kIpTtl]), 60);
-  EXPECT_EQ(parse_field("53,443", kFields[kUdpSrcport]), std::nullopt);
-  EXPECT_EQ(parse_field("0x4000", kFields[kIpFlags]), std::nullopt);
+  EXPECT_EQ(field("", kTcpSrcport), 0);
+  EXPECT_EQ(field("0x0012", kTcpFlags), 18);
+  EXPECT_EQ(field("1,17", kIpProto), 1);
+  EXPECT_EQ(field("0x00,0x02", kIpFlags), 0);
+  EXPECT_EQ(field("10.0.0.1", kIpSrc), 0x0a000001);
+  EXPECT_EQ(field("1,514", kFrameLen), 1514);
+  EXPECT_EQ(field("60.000", kIpTtl), 60);
+  EXPECT_EQ(field("53,443", kUdpSrcport), std::nullopt);
+  EXPECT_EQ(field("0x4000", kIpFlags), std::nullopt);
 }
 
 TEST(Number, ShortIntegersAgreeWithTheLibrary) {

@@ -37,6 +37,7 @@ TEST(Rows, EveryWayToSaveATableGivesTheSameRows) {
       "\"Mean Gap\", \"proto\", \"tcp.flags\"\n\"0.5\", \"tcp\", \"18\"\n\"1,200\", u\u00e9 , 0\n",
       "March,,\nBy:,Ann,\n\nMean Gap,proto,tcp.flags\n0.5,tcp,18\n  \n1200,u\u00e9,0\n\n",
       "Mean Gap,proto,tcp.flags\n0.5,tcp,18\nMean Gap,proto,tcp.flags\n1200,u\u00e9,0\n",
+      "Mean Gap,proto,tcp.flags\n0.5,tcp,18\n\uFEFFMean Gap,proto,tcp.flags\n1200,u\u00e9,0\n",
       ",Mean Gap,proto,tcp.flags,2024\n0,0.5,tcp,18.0,1\n1,1200,u\u00e9,,2\n",
   };
   for (const char* file : files) EXPECT_EQ(read(file), (Rows{{0.5, 0, 18}, {1200, 1, 0}})) << file;
@@ -44,6 +45,22 @@ TEST(Rows, EveryWayToSaveATableGivesTheSameRows) {
 
 TEST(Rows, NamesForGroupsOfColumnsAreNoHeader) {
   EXPECT_EQ(read("Details,,Values,,\na,b,c,d,e\n1,2,3,4,5\n", {{"d"}}), (Rows{{4}}));
+}
+
+TEST(Rows, OneColumnBesideRowNumbersHasAHeader) {
+  EXPECT_EQ(read(",gap\n0,60\n1,70\n", {{"gap"}}), (Rows{{60}, {70}}));
+}
+
+TEST(Rows, FieldsMayHaveThreeDecimals) {
+  EXPECT_EQ(read("frame.len,ip.ttl\n60.000,0.000\n", {{"frame.len"}}), (Rows{{60}}));
+  EXPECT_EQ(read("frame.len\tip.ttl\n60.000\t0.000\n", {{"frame.len"}}), (Rows{{60}}));
+}
+
+TEST(Rows, AnEmptyRowIsAPacketIfOneCanLackEveryField) {
+  const std::vector<Feature> port = {{"tcp.dstport"}};
+  EXPECT_EQ(read("tcp.dstport\tip.ttl\n\t\n80\t9\n\n\t\n", port), (Rows{{0}, {80}, {0}}));
+  EXPECT_EQ(read("tcp.dstport\r\n80\r\n\r\n443\r\n", port), (Rows{{80}, {0}, {443}}));
+  EXPECT_EQ(read("tcp.dstport,frame.len\n80,60\n,\n", port), (Rows{{80}}));
 }
 
 TEST(Rows, ReadsUtf16) {
@@ -82,6 +99,7 @@ TEST(Rows, NamesWhatIsWrong) {
       {header + "1,\"" + std::string(2 << 20, 'x'), "longer than the limit"},
       {"Mean Gap;proto;tcp.flags\n1,200;tcp;2\n", "for decimals or for thousands"},
       {"mean gap,MEAN_GAP,proto,tcp.flags\n1,2,a,3\n", "could each be Mean Gap"},
+      {header + std::string(3 << 20, '\n'), "from line 4 on it has more than the limit"},
       {"PK\3\4....", "workbook"},
       {std::string("\177ELF\0\0", 6), "neither a capture"},
   };

@@ -213,6 +213,8 @@ def preprocessing_cases() -> Iterator[Case]:
     for name, scaler in scalers.items():
         yield Case(f"{name}_tree", make_pipeline(scaler, small_tree()), classes=(4,))
         yield Case(f"{name}_logistic", make_pipeline(scaler, logistic()), classes=(4,))
+    bins = preprocessing.KBinsDiscretizer(4, encode="ordinal", strategy="uniform")
+    yield Case("binned_tree", make_pipeline(bins, small_tree()), classes=(4,))
     yield Case(
         "clipped_tree",
         make_pipeline(preprocessing.MinMaxScaler(clip=True), small_tree()),

@@ -64,6 +64,13 @@ TEST_F(Train, ReadsATableFromStdin) {
   EXPECT_EQ(run_offramp({"classify", model, table}).out, "a\nb\na\nb\n");
 }
 
+TEST_F(Train, DoubtfulValuesGetANotice) {
+  const Path table = scratch.write("t.csv", "ip.flags,p,label\n64,tcp,a\n0,udp,b\n0,tcp,a\n");
+  EXPECT_THAT(train({table}).err, HasSubstr("ip.flags holds 64"));
+  const Path other = scratch.write("other.csv", "ip.flags,p\n0,tcp\n0,TCP\n");
+  EXPECT_THAT(run_offramp({"classify", model, other}).err, HasSubstr("line 3, column p: \"TCP\""));
+}
+
 TEST_F(Train, BadInputWritesNothing) {
   const Path captures = write_captures({"a", "b"});
   const Path capture = captures / "a/0.pcap";

@@ -75,6 +75,38 @@ TEST(Learn, KMeansNeedsNoLabels) {
   }
 }
 
+// The classes' means, 2 and 30, would part them at 16, and Lloyd's steps would end at 6 and 100.
+TEST(Learn, KMeansWithLabelsPartsTheClasses) {
+  unsigned made = 0;
+  const Dataset data = make_dataset({{"x"}}, 1000, 1, [&](Row& row, std::mt19937&) {
+    const float values[] = {1, 1, 2, 3, 3, 12, 12, 13, 13, 100};
+    row[0] = values[made % 10];
+    return made++ % 10 / 5;
+  });
+  const Model model = learn(data, default_recipe(Kind::kKmeans), all_weights(data));
+  EXPECT_EQ(accuracy(confusion_of(model, data, all_weights(data))), 1);
+}
+
+// Beside the third class's spread, a wide smoothing would blur the first two into one.
+TEST(Learn, BayesTellsCloseClassesApartBesideAWideOne) {
+  const Dataset data = make_dataset({{"x"}}, 600, 1, [](Row& row, std::mt19937& random) {
+    const unsigned class_number = random() % 3;
+    row[0] = static_cast<float>(class_number == 2 ? 1000 + random() % 9000 : 10 * class_number);
+    return class_number;
+  });
+  const Model model = learn(data, default_recipe(Kind::kBayes), all_weights(data));
+  EXPECT_EQ(accuracy(confusion_of(model, data, all_weights(data))), 1);
+}
+
+TEST(Learn, AValueAboveAllThatWereSeenIsNotMissing) {
+  const Dataset data = make_dataset({{"gap"}}, 50, 1, [](Row& row, std::mt19937& random) {
+    row[0] = random() % 2 == 0 ? NAN : static_cast<float>(random() % 5);
+    return std::isnan(row[0]) ? 1 : 0;
+  });
+  const Model model = learn(data, default_recipe(Kind::kTree), all_weights(data));
+  EXPECT_EQ(predict(parse_model(to_onnx(model)), std::vector{99.0}), 0);
+}
+
 TEST(Learn, OnlyTreesTakeMissingValues) {
   const Dataset data = make_dataset({{"gap"}}, 200, 1, [](Row& row, std::mt19937& random) {
     const float values[] = {-HUGE_VALF, 1, 5, HUGE_VALF, NAN};

@@ -11,6 +11,8 @@ namespace {
 
 Value multiply(Algebra& algebra, Value a, Value b, bool single) {
   if (a.known()) std::swap(a, b);
+  // skl2onnx makes a column of constants by multiplying a feature by zero.
+  if (algebra.from_sklearn && b.is(0)) return b;
   return b.known() ? algebra.sum({a}, {b.number}, single) : algebra.apply(Op::kMul, {a, b}, single);
 }
 

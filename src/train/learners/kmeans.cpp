@@ -1,6 +1,6 @@
 #include <cmath>
-#include <string>
 
+#include "formats/boosting.h"
 #include "support/error.h"
 #include "train/learners/points.h"
 #include "train/learners/polynomials.h"
@@ -9,12 +9,20 @@
 namespace offramp {
 namespace {
 
+using Eigen::ArrayXXd;
 using Eigen::Index;
 using Eigen::MatrixXd;
+using Eigen::MatrixXf;
 using Eigen::VectorXd;
+using Eigen::VectorXf;
 
 constexpr int kMostSteps = 100;
 constexpr double kTolerance = 1e-4;
+
+constexpr int kLabelledSteps = 50;
+constexpr size_t kSampleSize = 4096;
+constexpr double kFirstStride = 0.3;
+constexpr float kLeastScore = -30;  // Lower ones would give denormal shares, which are slow.
 
 // The nearest centre c is the one with the highest c.x - |c|^2 / 2, as |x|^2 is the same for all.
 VectorXd offsets_of(const MatrixXd& centres) { return -centres.rowwise().squaredNorm() / 2; }
@@ -73,60 +81,76 @@ MatrixXd spread_centres(const Points& points, size_t clusters) {
   return centres;
 }
 
-// Lloyd's steps. A centre that loses all its points stays where it is. Returns each point's
-// cluster.
-std::vector<uint32_t> settle(const Points& points, MatrixXd& centres) {
+// Lloyd's step: moves each centre to the mean of its points, and returns how far. One that has no
+// points stays where it is.
+VectorXd move_centres(const Points& points, const std::vector<uint32_t>& clusters,
+                      MatrixXd& centres) {
+  const Centres next = centres_of(points.values, points.weights, clusters, centres.rows());
+  VectorXd moves = VectorXd::Zero(centres.rows());
+  for (Index k = 0; k < centres.rows(); ++k) {
+    if (next.weights[k] == 0) continue;
+    moves[k] = (next.means.row(k) - centres.row(k)).norm();
+    centres.row(k) = next.means.row(k);
+  }
+  return moves;
+}
+
+MatrixXd free_centres(const Points& points, size_t clusters) {
+  MatrixXd centres = spread_centres(points, clusters);
   Assignment assignment(points.values);
   VectorXd moves = VectorXd::Zero(centres.rows());
   for (int step = 0; step < kMostSteps; ++step) {
-    const Centres next = centres_of(points.values, points.weights,
-                                    assignment.update(centres, moves), centres.rows());
-    moves.setZero();
-    for (Index k = 0; k < centres.rows(); ++k) {
-      if (next.weights[k] == 0) continue;
-      moves[k] = (next.means.row(k) - centres.row(k)).norm();
-      centres.row(k) = next.means.row(k);
-    }
+    moves = move_centres(points, assignment.update(centres, moves), centres);
     if (moves.squaredNorm() < kTolerance) break;
   }
-  return assignment.update(centres, moves);
+  return centres;
 }
 
-// Pairs off the cluster and the class that share the most, then the next two, and so on.
-MatrixXd in_class_order(const Points& points, const MatrixXd& centres,
-                        const std::vector<uint32_t>& clusters) {
-  MatrixXd overlaps = MatrixXd::Zero(centres.rows(), centres.rows());
-  for (Index i = 0; i < points.weights.size(); ++i) {
-    overlaps(clusters[i], points.classes[i]) += points.weights[i];
+// How each centre is drawn: towards the points of its class, and away from each point by the share
+// of it that the centre now takes. The shares are those of a soft nearest-centre rule.
+MatrixXd pulls_on(const MatrixXd& centres, const Points& points) {
+  MatrixXf shares = points.values.cast<float>() * centres.transpose().cast<float>();
+  shares.rowwise() += offsets_of(centres).transpose().cast<float>();
+  const VectorXf highest = shares.rowwise().maxCoeff();
+  shares = (shares.colwise() - highest).array().max(kLeastScore).exp();
+  const VectorXf weights = points.weights.cast<float>();
+  const VectorXf pushes = -weights.cwiseQuotient(shares.rowwise().sum());
+  shares = pushes.asDiagonal() * shares;
+  for (Index i = 0; i < shares.rows(); ++i) shares(i, points.classes[i]) += weights[i];
+  const VectorXd totals = shares.colwise().sum().cast<double>();
+  return (shares.transpose() * points.values.cast<float>()).cast<double>() -
+         totals.asDiagonal() * centres;
+}
+
+// With labels, Lloyd's steps would take the centres to where points are dense, whatever their
+// class. So they start at the classes' means and go where the labels pull them, which is soft
+// learning vector quantisation. A coordinate's stride grows while its pull keeps its sign, as in
+// Rprop.
+MatrixXd class_centres(const Points& points, size_t classes) {
+  const MatrixXd means = centres_of(points.values, points.weights, points.classes, classes).means;
+  const Points sample = sample_of(points, kSampleSize);
+  MatrixXd centres = means;
+  ArrayXXd strides = ArrayXXd::Constant(means.rows(), means.cols(), kFirstStride);
+  ArrayXXd last = ArrayXXd::Zero(means.rows(), means.cols());
+  for (int step = 0; step < kLabelledSteps; ++step) {
+    // Its mean pulls as one point does, which holds a centre whose class lies clear of the rest.
+    const ArrayXXd direction = (pulls_on(centres, sample) + means - centres).array().sign();
+    strides = (direction * last > 0).select(1.2 * strides, strides);
+    strides = (direction * last < 0).select(0.5 * strides, strides);
+    centres.array() += direction * strides;
+    last = direction;
   }
-  MatrixXd ordered = centres;
-  for (Index pairs = 0; pairs < centres.rows(); ++pairs) {
-    Index cluster = 0;
-    Index class_number = 0;
-    overlaps.maxCoeff(&cluster, &class_number);
-    ordered.row(class_number) = centres.row(cluster);
-    overlaps.row(cluster).setConstant(-1);
-    overlaps.col(class_number).setConstant(-1);
-  }
-  return ordered;
+  return centres;
 }
 
 }  // namespace
 
 Model learn_kmeans(const Dataset& data, const Weights& weights, std::optional<size_t> clusters) {
   const Points points = standardise(data, weights);
-  MatrixXd centres =
-      clusters
-          ? spread_centres(points, *clusters)
-          : centres_of(points.values, points.weights, points.classes, data.labels.size()).means;
-  const std::vector<uint32_t> nearest = settle(points, centres);
-  if (!clusters) centres = in_class_order(points, centres, nearest);
-
+  const MatrixXd centres =
+      clusters ? free_centres(points, *clusters) : class_centres(points, data.labels.size());
   Model model = linear_model(data, points, centres, offsets_of(centres));
-  if (clusters) {
-    model.labels.clear();
-    for (size_t k = 0; k < *clusters; ++k) model.labels.push_back(std::to_string(k));
-  }
+  if (clusters) model.labels = numbered_labels(*clusters);
   return model;
 }
 

@@ -43,7 +43,7 @@ std::vector<GrownTree> grow(const Dataset& data, const SortedColumns& columns, c
 std::vector<Model> learn(const Dataset& data, const Recipe& recipe,
                          std::span<const Weights> weightings) {
   SortedColumns columns;
-  if (recipe.kind <= Kind::kForest) columns = sort_columns(data, ShortFrames::kPadded);
+  if (is_grown(recipe.kind)) columns = sort_columns(data, ShortFrames::kPadded);
   std::vector<Model> models(weightings.size());
   parallel_for(models.size(),
                [&](size_t i) { models[i] = learn_one(data, columns, recipe, weightings[i]); });

@@ -5,6 +5,7 @@
 
 #include "support/error.h"
 #include "train/learners/polynomials.h"
+#include "train/sampling.h"
 
 namespace offramp {
 namespace {
@@ -66,6 +67,20 @@ Points standardise(const Dataset& data, const Weights& weights) {
     column *= points.scale[i];
   }
   return points;
+}
+
+Points sample_of(const Points& points, size_t size) {
+  const Weights counts = thin_out({points.weights.begin(), points.weights.end()}, size);
+  std::vector<Eigen::Index> kept;
+  Points sample{.mean = points.mean, .scale = points.scale};
+  for (Eigen::Index i = 0; i < points.values.rows(); ++i) {
+    if (counts[i] == 0) continue;
+    kept.push_back(i);
+    sample.classes.push_back(points.classes[i]);
+  }
+  sample.values = points.values(kept, Eigen::all);
+  sample.weights = Eigen::VectorXd::Map(counts.data(), std::ssize(counts))(kept);
+  return sample;
 }
 
 Centres centres_of(const Eigen::MatrixXd& values, const Eigen::VectorXd& weights,

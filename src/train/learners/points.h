@@ -22,6 +22,9 @@ struct Points {
 
 Points standardise(const Dataset& data, const Weights& weights);
 
+// Points that weigh about `size` in all, and stand for the rest.
+Points sample_of(const Points& points, size_t size);
+
 // The weighted mean of each group's points, a row for each, and the group's weight.
 struct Centres {
   Eigen::MatrixXd means;

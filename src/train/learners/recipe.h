@@ -28,9 +28,11 @@ struct Recipe {
 // With the sizes that a switch can usually hold.
 Recipe default_recipe(Kind kind);
 
-inline bool has_trees(Kind kind) { return kind <= Kind::kBoost; }
+// Whether train/grow.h makes its trees.
+inline bool is_grown(Kind kind) { return kind == Kind::kTree || kind == Kind::kForest; }
+inline bool has_trees(Kind kind) { return is_grown(kind) || kind == Kind::kBoost; }
 
-// "forest of 10 trees, depth 8"
+// "forest of 10, depth 8"
 std::string describe(const Recipe& recipe);
 
 }  // namespace offramp

@@ -1,6 +1,4 @@
-// A row that occurs n times is drawn a Poisson number of times, with the mean n.
-
-#include "train/bootstrap.h"
+#include "train/sampling.h"
 
 #include <algorithm>
 #include <array>
@@ -38,6 +36,7 @@ double large_poisson(double mean, Random& random) {
 
 }  // namespace
 
+// A row that occurs n times is drawn a Poisson number of times, with the mean n.
 Weights bootstrap(const Weights& weights, Random& random) {
   static const Quantiles kPoisson = poisson_quantiles();
   Weights drawn(weights.size());
@@ -48,6 +47,18 @@ Weights bootstrap(const Weights& weights, Random& random) {
   }
   if (std::ranges::all_of(drawn, [](double count) { return count == 0; })) return weights;
   return drawn;
+}
+
+Weights thin_out(Weights weights, size_t most) {
+  const double step = total(weights) / static_cast<double>(most);
+  if (step <= 1) return weights;
+  double owed = 0;
+  for (double& weight : weights) {
+    owed += weight / step;
+    weight = std::floor(owed);
+    owed -= weight;
+  }
+  return weights;
 }
 
 }  // namespace offramp
