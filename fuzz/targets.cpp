@@ -84,7 +84,7 @@ void table(std::string_view bytes) {
   }
 }
 
-void labels(std::string_view bytes) { read_label_list(file_holding(bytes), ""); }
+void labels(std::string_view bytes) { read_label_list(file_holding(bytes), "", {"cam"}); }
 
 void run_on_zeros(const Pipeline& pipeline) {
   const std::vector<uint64_t> keys(pipeline.inputs.size());

@@ -1,7 +1,6 @@
 #include "dataset/column_choice.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include "dataset/label_list.h"
 #include "dataset/text.h"
@@ -31,10 +30,9 @@ size_t find_column(const CsvReader& table, std::string_view name) {
 // A group such as `flow` stands for its fields, unless the table has a column of that name.
 std::vector<std::string> names_in(const CsvReader& table, std::string_view list) {
   std::vector<std::string> names;
-  for (const auto part : std::views::split(list, ',')) {
-    const std::string name(trim({part.begin(), part.end()}));
+  for (const std::string_view name : items_of(list)) {
     if (name.empty()) continue;
-    std::ranges::move(table.find(name) ? std::vector{name} : expand_fields(name),
+    std::ranges::move(table.find(name) ? std::vector{std::string(name)} : expand_fields(name),
                       std::back_inserter(names));
   }
   return names;

@@ -13,14 +13,18 @@ namespace {
 constexpr size_t kSampleRecords = 1000;
 constexpr size_t kMostColumns = 4096;
 
-// Weka puts single quotes around a name with a space in it.
-std::string_view without_single_quotes(std::string_view name) {
-  const bool quoted = name.size() > 2 && name.starts_with('\'') && name.ends_with('\'');
-  return quoted ? name.substr(1, name.size() - 2) : name;
-}
-
 bool packet_may_lack(const CsvColumn& column) {
   return column.field != nullptr && column.field->origin != kDevice;
+}
+
+bool has_spaces_between_fields(std::string_view header) {
+  const size_t space = header.find(' ');
+  return space != header.npos && find_field(header.substr(0, space)) != nullptr;
+}
+
+bool is_units_row(const Record& row) {
+  return std::ranges::all_of(row,
+                             [](const std::string& cell) { return cell.empty() || cell == "-"; });
 }
 
 }  // namespace
@@ -34,10 +38,23 @@ CsvReader::CsvReader(ByteSource source, size_t patience) : records_(std::move(so
   }
   const Layout layout = find_layout(sample, records_.separator());
   mark_ = layout.mark;
+  if (layout.width == 1 && has_spaces_between_fields(sample[0][0])) {
+    throw Error(
+        "{}: has spaces between its columns; use commas or tabs (in TShark, -E separator=/t)",
+        name());
+  }
   for (size_t i = 0; i < layout.titles; ++i) records_.next();
   if (layout.has_header && records_.next()) header_ = sample[layout.titles];
   name_columns(layout.width);
   for (size_t i = 0; i < layout.width; ++i) columns_[i].content = layout.contents[i];
+
+  const size_t first_row = layout.titles + (layout.has_header ? 1 : 0);
+  if (first_row < sample.size() && is_units_row(sample[first_row])) {
+    notice(
+        fmt::format("{}: its first row has only dashes, and counts as a row of missing values; "
+                    "if it gives units, delete it",
+                    name()));
+  }
 
   // TShark writes an empty row for a packet that has none of the fields.
   watches_for_empty_row_ = std::ranges::all_of(columns_, packet_may_lack);
@@ -88,7 +105,10 @@ size_t CsvReader::column(std::string_view wanted) const {
   }
   std::vector<std::string> names;
   names.reserve(columns_.size());
-  for (const CsvColumn& each : columns_) names.push_back(each.name);
+  for (const CsvColumn& each : columns_) {
+    // One header field is no misspelling of another.
+    if (each.field == nullptr || find_field(wanted) == nullptr) names.push_back(each.name);
+  }
   throw Error("{}: its header, on line {}, has no column {}{}", name(), records_.line(), wanted,
               did_you_mean(wanted, names));
 }
@@ -106,8 +126,8 @@ bool CsvReader::next() {
 void CsvReader::check_width() const {
   const auto cells = records_.cells();
   if (cells.size() < columns_.size()) {
-    throw Error("{} has {} cells where the table has {} columns; complete or delete the row",
-                place(), cells.size(), columns_.size());
+    throw Error("{} has only {} of the table's {} columns; complete or delete the row", place(),
+                cells.size(), columns_.size());
   }
   for (const std::string_view extra : cells.subspan(columns_.size())) {
     if (trim(extra).empty()) continue;

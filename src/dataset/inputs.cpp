@@ -92,10 +92,14 @@ Inputs list_inputs(std::span<const Path> paths) {
   return inputs;
 }
 
-std::string label_of(const Path& path) {
+std::optional<std::string> name_of(const Path& path) {
   Path whole = fs::absolute(path).lexically_normal();
   if (!whole.has_filename()) whole = whole.parent_path();
-  if (auto label = tidy(whole.filename().native())) return *std::move(label);
+  return tidy(whole.filename().native());
+}
+
+std::string label_of(const Path& path) {
+  if (auto label = name_of(path)) return *std::move(label);
   throw Error("{}: its name is not UTF-8; rename it", path);
 }
 

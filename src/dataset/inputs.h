@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -24,7 +25,10 @@ struct Inputs {
 // subfolders is a class's; with no subfolders, it is one itself.
 Inputs list_inputs(std::span<const Path> paths);
 
-// The last part of a path as a class's name.
+// The last part of a path, tidied. Nothing if it is not UTF-8.
+std::optional<std::string> name_of(const Path& path);
+
+// The same as a class's name, which must be UTF-8.
 std::string label_of(const Path& path);
 
 }  // namespace offramp

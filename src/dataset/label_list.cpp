@@ -2,111 +2,24 @@
 
 #include <algorithm>
 #include <cctype>
-#include <ranges>
-#include <set>
 #include <vector>
 
+#include "dataset/list_lines.h"
 #include "dataset/number.h"
-#include "dataset/records.h"
 #include "dataset/text.h"
 #include "support/error.h"
 
 namespace offramp {
 namespace {
 
-constexpr size_t kLargestList = size_t{16} << 20;
-
 constexpr size_t kMostRivals = 100;  // Classes that are kept for one address.
 constexpr std::string_view kClassWords[] = {"device", "device_type", "type", "group", "category"};
 
-struct Line {
-  size_t number = 0;
-  Record cells;
-
-  std::string cell(size_t column) const { return column < cells.size() ? cells[column] : ""; }
-};
-
-bool is_mac(const std::string& cell) { return parse_mac(cell).has_value(); }
-
-bool has_mac(const Line& line) { return std::ranges::any_of(line.cells, is_mac); }
-
-// The first address that stands between blanks, or by an equals sign.
-std::string_view find_mac(std::string_view text) {
-  constexpr std::string_view kGaps = " \t=";
-  constexpr size_t kSpacedLength = 17;  // Of "aa bb cc 0d 0e 0f".
-  while (!text.empty()) {
-    const size_t word = std::min(text.find_first_of(kGaps), text.size());
-    for (const size_t end : {word, text.find_first_of(kGaps, kSpacedLength)}) {
-      if (parse_mac(text.substr(0, end))) return text.substr(0, end);
-    }
-    text.remove_prefix(std::min(word + 1, text.size()));
-  }
-  return {};
-}
-
-// A line with no separator, as in /etc/ethers or "camera = ADDRESS", is what stands before its
-// address, the address, and what follows. A header's names are parted by two blanks or more.
-Record split_at_blanks(std::string_view text) {
-  text = text.substr(0, text.find(" # "));
-  const std::string_view address = find_mac(text);
-  Record cells;
-  const auto add = [&](std::string_view cell) {
-    cell = trim(cell);
-    if (cell.starts_with('=')) cell.remove_prefix(1);
-    if (cell.ends_with('=') || cell.ends_with(':')) cell.remove_suffix(1);
-    if (!trim(cell).empty()) cells.emplace_back(trim(cell));
-  };
-  if (address.empty()) {
-    for (const auto name : std::views::split(text, std::string_view("  "))) {
-      add({name.begin(), name.end()});
-    }
-  } else {
-    add({text.begin(), address.begin()});
-    add(address);
-    add({address.end(), text.end()});
-  }
-  return cells;
-}
-
-// Columns that are lined up by eye have as many tabs between them as it takes.
-void close_up_tabs(std::vector<Line>& lines) {
-  std::set<size_t> widths;
-  std::set<size_t> filled;
-  for (const Line& line : lines) {
-    if (line.cells.size() > 1) widths.insert(line.cells.size());
-    if (has_mac(line)) filled.insert(line.cells.size() - std::ranges::count(line.cells, ""));
-  }
-  if (widths.size() < 2 || filled.size() != 1) return;
-  for (Line& line : lines) std::erase(line.cells, "");
-}
-
-std::vector<Line> read_lines(const Path& path) {
-  RecordReader reader((ByteSource(path)));
-  std::vector<Line> lines;
-  size_t size = 0;
-  while (reader.next()) {
-    Line line{.number = reader.line()};
-    for (const std::string_view cell : reader.cells()) {
-      auto text = tidy(cell);
-      if (!text) throw Error("{}: line {} is not UTF-8; save it as CSV UTF-8", path, line.number);
-      line.cells.push_back(*std::move(text));
-      size += cell.size() + sizeof(std::string);
-    }
-    if (size > kLargestList) throw Error("{}: is too long for a list of labels", path);
-    if (line.cells[0].starts_with('#')) continue;
-    if (line.cells.size() == 1) line.cells = split_at_blanks(line.cells[0]);
-    lines.push_back(std::move(line));
-  }
-  if (lines.empty()) throw Error("{}: is empty; list a MAC address and a class on each line", path);
-  if (reader.separator() == '\t') close_up_tabs(lines);
-  return lines;
-}
-
-size_t find_class_column(const Path& path, const Record& header, std::span<const Line> rows,
+size_t find_class_column(const Path& path, const Record& header, std::span<const ListLine> rows,
                          size_t key, const std::string& wanted) {
   std::vector<size_t> filled;
   for (size_t column = 0; column < std::max(header.size(), rows[0].cells.size()); ++column) {
-    const auto has_text = [&](const Line& row) { return !row.cell(column).empty(); };
+    const auto has_text = [&](const ListLine& row) { return !row.cell(column).empty(); };
     if (column != key && std::ranges::any_of(rows, has_text)) filled.push_back(column);
   }
   if (filled.empty()) throw Error("{}: has no classes; add them as a second column", path);
@@ -134,7 +47,7 @@ bool resembles_mac(const std::string& cell) {
 
 // Where the rows start, given the first that has an address. A mistyped address above that must not
 // pass for a header or a title.
-size_t first_row(std::span<const Line> lines, size_t first, size_t key) {
+size_t first_row(std::span<const ListLine> lines, size_t first, size_t key) {
   for (size_t row = first; row > 0; --row) {
     const std::string above = name_key(lines[row - 1].cell(key));
     if (lines[row - 1].cells.size() > 1 && (above == "mac" || above == "mac_address")) return row;
@@ -144,7 +57,7 @@ size_t first_row(std::span<const Line> lines, size_t first, size_t key) {
 }
 
 template <typename Key>
-void enter(const Path& path, const Line& line, size_t key_column, size_t class_column,
+void enter(const Path& path, const ListLine& line, size_t key_column, size_t class_column,
            const Key& key, std::map<Key, Listed>& list) {
   const std::string label = line.cell(class_column);
   if (label.empty()) {
@@ -159,27 +72,48 @@ void enter(const Path& path, const Line& line, size_t key_column, size_t class_c
                   line.number, line.cell(key_column), label, listed.labels[0]);
 }
 
+bool is_title(const ListLine& line) {
+  return line.cells.size() - std::ranges::count(line.cells, "") < 2;
+}
+
+// The column that names the most inputs.
+size_t find_name_column(std::span<const ListLine> lines, const std::set<std::string>& inputs) {
+  std::vector<std::set<std::string>> named(1);
+  for (const ListLine& line : lines) {
+    named.resize(std::max(named.size(), line.cells.size()));
+    for (size_t column = 0; column < line.cells.size(); ++column) {
+      if (inputs.contains(line.cells[column])) named[column].insert(line.cells[column]);
+    }
+  }
+  return std::ranges::max_element(named, {}, std::ranges::size) - named.begin();
+}
+
 }  // namespace
 
-LabelList read_label_list(const Path& path, const std::string& column) {
-  const std::vector<Line> lines = read_lines(path);
-  const auto with_mac = std::ranges::find_if(lines, has_mac);
+LabelList read_label_list(const Path& path, const std::string& column,
+                          const std::set<std::string>& inputs) {
+  const std::vector<ListLine> lines = read_list_lines(path);
+  const auto with_mac = std::ranges::find_if(
+      lines, [](const ListLine& line) { return line.mac_column().has_value(); });
   LabelList list;
   if (with_mac == lines.end()) {
     // A header needs no care here: it lists a folder that is not there.
-    const size_t classes = find_class_column(path, lines[0].cells, lines, 0, column);
-    for (const Line& line : lines) {
-      if (!line.cell(classes).empty()) enter(path, line, 0, classes, line.cell(0), list.by_name);
+    const size_t key = find_name_column(lines, inputs);
+    const auto top = std::find_if_not(lines.begin(), lines.end() - 1, is_title);
+    const size_t classes = find_class_column(path, top->cells, {top, lines.end()}, key, column);
+    for (const ListLine& line : lines) {
+      if (!line.cell(classes).empty())
+        enter(path, line, key, classes, line.cell(key), list.by_name);
     }
     return list;
   }
 
-  const size_t key = std::ranges::find_if(with_mac->cells, is_mac) - with_mac->cells.begin();
+  const size_t key = with_mac->mac_column().value_or(0);
   const size_t first = first_row(lines, with_mac - lines.begin(), key);
   const Record header = first == 0 ? Record() : lines[first - 1].cells;
   const auto rows = std::span(lines).subspan(first);
   const size_t classes = find_class_column(path, header, rows, key, column);
-  for (const Line& line : rows) {
+  for (const ListLine& line : rows) {
     const auto address = parse_mac(line.cell(key));
     if (!address) {
       throw Error("{}: line {}: {} is not a MAC address such as 00:17:88:24:76:ff", path,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,8 +25,10 @@ struct LabelList {
   std::map<std::string, Listed> by_name;
 };
 
-// `column` names the classes' column, or is empty where the file leaves no doubt.
-LabelList read_label_list(const Path& path, const std::string& column);
+// `column` names the classes' column, or is empty where the file leaves no doubt. `inputs` are
+// the names of the folders and captures, by which a list without addresses is understood.
+LabelList read_label_list(const Path& path, const std::string& column,
+                          const std::set<std::string>& inputs);
 
 // Whether a column of this name holds the classes.
 bool names_labels(std::string_view name);

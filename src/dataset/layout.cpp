@@ -1,6 +1,7 @@
 #include "dataset/layout.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <string>
 
@@ -50,8 +51,20 @@ bool is_title(const Record& record, size_t width) {
          (used_width(record) <= 2 || record.size() < width);
 }
 
-// Whether a column of numbers starts with text, which shows a header with a number among its names.
+// As years or bins do in a header, and the values of a row hardly ever.
+bool numbers_ascend(const Record& record) {
+  double last = -HUGE_VAL;
+  for (const std::string& cell : record) {
+    const double number = parse_number(cell, DecimalMark::kUnknown).value_or(NAN);
+    if (number <= last) return false;
+    if (number > last) last = number;
+  }
+  return true;
+}
+
+// Whether a column of numbers starts with text, which shows a header with numbers among its names.
 bool names_numbers(std::span<const Record> records) {
+  if (!numbers_ascend(records[0])) return false;  // It is a row with a mistyped cell.
   const auto below = records.subspan(1);
   for (size_t column = 0; column < records[0].size() && !below.empty(); ++column) {
     const auto has_number = [&](const Record& row) {

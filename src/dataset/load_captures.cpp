@@ -25,12 +25,32 @@ std::string label_in(const Path& capture, const Listed& listed) {
   return folder;
 }
 
+// What a list of labels may call a capture, from the most particular name to the least.
+std::vector<std::string> names_for(const Input& input) {
+  std::vector<std::string> names;
+  for (const Path& path : {input.path, input.path.stem(), input.class_folder}) {
+    if (path.empty()) continue;
+    if (auto name = name_of(path)) names.push_back(*std::move(name));
+  }
+  return names;
+}
+
+LabelList read_list(const Selection& selection, const Inputs& inputs) {
+  if (selection.labels.empty()) return {};
+  std::set<std::string> names;
+  for (const Input& input : inputs.files) {
+    std::ranges::move(names_for(input), std::inserter(names, names.end()));
+  }
+  return read_label_list(selection.labels, selection.label, names);
+}
+
 class CaptureLoader {
  public:
-  CaptureLoader(const Selection& selection, const std::vector<Feature>& features)
-      : selection_(selection), collector_(features), batch_(features.size(), kBatchRows) {
-    if (!selection.labels.empty()) list_ = read_label_list(selection.labels, selection.label);
-  }
+  CaptureLoader(const Selection& selection, LabelList list, const std::vector<Feature>& features)
+      : selection_(selection),
+        list_(std::move(list)),
+        collector_(features),
+        batch_(features.size(), kBatchRows) {}
 
   void read(const Input& input, ByteSource source, std::span<const Feature> features) {
     if (!is_capture(source)) {
@@ -65,8 +85,8 @@ class CaptureLoader {
           "with a list of MAC addresses and classes",
           input.path);
     }
-    for (const Path& name : {input.path, input.path.stem(), input.class_folder}) {
-      const auto found = name.empty() ? list_.by_name.end() : list_.by_name.find(label_of(name));
+    for (const std::string& name : names_for(input)) {
+      const auto found = list_.by_name.find(name);
       if (found != list_.by_name.end()) return label_in(input.path, found->second);
     }
     throw Error("{}: lists no MAC address, nor the name of {} or of its folder", selection_.labels,
@@ -148,7 +168,7 @@ std::vector<Feature> choose_fields(const Selection& selection) {
 
 Dataset load_captures(const Inputs& inputs, ByteSource first, const Selection& selection,
                       const std::vector<Feature>& features) {
-  CaptureLoader loader(selection, features);
+  CaptureLoader loader(selection, read_list(selection, inputs), features);
   loader.read(inputs.files[0], std::move(first), features);
   for (size_t i = 1; i < inputs.files.size(); ++i) {
     loader.read(inputs.files[i], ByteSource(inputs.files[i].path), features);

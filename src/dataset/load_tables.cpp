@@ -1,7 +1,9 @@
 #include "dataset/load_tables.h"
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
+#include <set>
 
 #include "dataset/categories.h"
 #include "dataset/collector.h"
@@ -118,6 +120,27 @@ void point_out_impossible_value(const Dataset& data, size_t feature) {
   }
 }
 
+// "12 ms" and "$5" are texts, so a model could not tell that one is more than another.
+void point_out_units(const Feature& feature) {
+  std::set<std::string> units;
+  std::vector<std::string_view> amounts;
+  for (const std::string& text : feature.categories) {
+    if (is_numeric(text)) continue;
+    if (std::isalpha(static_cast<unsigned char>(text[0])) != 0) return;
+    std::string unit = text;
+    std::erase_if(unit, [](unsigned char c) {
+      return std::isdigit(c) != 0 || c == '.' || c == ',' || c == '-';
+    });
+    units.insert(std::move(unit));
+    amounts.push_back(text);
+  }
+  if (amounts.size() < 2 || units.size() > 1 || units.contains("")) return;
+  notice(
+      fmt::format("column {} holds texts such as {}, and each counts as a category; if they are "
+                  "amounts, write them without the unit",
+                  feature.name, excerpt(amounts[0])));
+}
+
 }  // namespace
 
 Dataset load_tables(const Inputs& inputs, ByteSource first, const Selection& selection,
@@ -145,6 +168,7 @@ Dataset load_tables(const Inputs& inputs, ByteSource first, const Selection& sel
   for (size_t i = 0; i < data.width(); ++i) {
     if (plan.columns[i].content == Content::kText) {
       order_categories(data, i, plan.columns[i].vocabulary.texts());
+      point_out_units(data.features[i]);
     } else if (training == nullptr) {
       point_out_impossible_value(data, i);
     }

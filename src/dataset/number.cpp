@@ -101,9 +101,9 @@ std::optional<double> parse_number(std::string_view cell, DecimalMark mark) {
 }
 
 std::optional<double> parse_field(std::string_view cell, const Field& field, DecimalMark mark) {
-  cell = trim(cell);
+  cell = without_single_quotes(trim(cell));
   if (cell.empty()) return 0;
-  const std::string_view first = cell.substr(0, cell.find(','));
+  const std::string_view first = cell.substr(0, cell.find_first_of(",;"));
   if (const auto value = parse_hex(first)) {
     // Before version 4, TShark gave ip.flags with the bits around it.
     return *value <= field.largest() ? value : std::nullopt;

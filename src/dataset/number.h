@@ -21,7 +21,7 @@ enum class DecimalMark { kUnknown, kPoint, kComma };
 std::optional<double> parse_number(std::string_view cell, DecimalMark mark);
 
 // A header field's value. TShark leaves an absent field empty, which is 0, and lists a repeated one
-// with commas, of which the first is the outer header's.
+// with commas or semicolons, of which the first is the outer header's.
 std::optional<double> parse_field(std::string_view cell, const Field& field, DecimalMark mark);
 
 // Whether it is a number under either mark, or missing.

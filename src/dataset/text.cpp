@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <utf8proc.h>
 
+#include <algorithm>
 #include <cctype>
 #include <cstdlib>
 #include <memory>
@@ -23,28 +24,12 @@ std::optional<std::string> normalise(std::string_view text, int options) {
 
 }  // namespace
 
-std::string_view trim(std::string_view text) {
-  constexpr std::string_view kNoBreakSpace = "\u00A0";
-  constexpr std::string_view kByteOrderMark = "\uFEFF";
-  while (!text.empty()) {
-    if (static_cast<unsigned char>(text.front()) <= ' ') {
-      text.remove_prefix(1);
-    } else if (static_cast<unsigned char>(text.back()) <= ' ') {
-      text.remove_suffix(1);
-    } else if (text.starts_with(kNoBreakSpace)) {
-      text.remove_prefix(kNoBreakSpace.size());
-    } else if (text.starts_with(kByteOrderMark)) {
-      text.remove_prefix(kByteOrderMark.size());
-    } else if (text.ends_with(kNoBreakSpace)) {
-      text.remove_suffix(kNoBreakSpace.size());
-    } else {
-      break;
-    }
-  }
-  return text;
-}
-
 std::optional<std::string> tidy(std::string_view text) { return normalise(trim(text), 0); }
+
+std::string_view without_single_quotes(std::string_view text) {
+  const bool quoted = text.size() > 2 && text.starts_with('\'') && text.ends_with('\'');
+  return quoted ? text.substr(1, text.size() - 2) : text;
+}
 
 std::string name_key(std::string_view name) {
   const int loosely = UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE;
@@ -63,7 +48,10 @@ std::string name_key(std::string_view name) {
 
 std::string excerpt(std::string_view text) {
   constexpr size_t kLongest = 40;
-  return fmt::format("{:?}{}", text.substr(0, kLongest), text.size() > kLongest ? "..." : "");
+  size_t end = std::min(text.size(), kLongest);
+  const auto is_inside_letter = [&] { return end < text.size() && (text[end] & 0xC0) == 0x80; };
+  while (end > 0 && is_inside_letter()) --end;
+  return fmt::format("{:?}{}", text.substr(0, end), end < text.size() ? "..." : "");
 }
 
 }  // namespace offramp

@@ -8,14 +8,16 @@
 #include <string_view>
 #include <unordered_map>
 
-namespace offramp {
+#include "support/trim.h"
 
-// Without the spaces, no-break spaces, byte-order marks and control characters around it.
-std::string_view trim(std::string_view text);
+namespace offramp {
 
 // Trimmed, and with accents joined to their letters, so that what looks alike is equal. Nothing if
 // the text is not UTF-8.
 std::optional<std::string> tidy(std::string_view text);
+
+// Weka puts them around a name with a space in it, and TShark may around every value.
+std::string_view without_single_quotes(std::string_view text);
 
 // What the spellings of one name share: "Flow Duration" and "flow_duration" have the same key.
 std::string name_key(std::string_view name);

@@ -5,6 +5,7 @@
 
 #include "support/error.h"
 #include "support/suggest.h"
+#include "support/trim.h"
 
 namespace offramp {
 namespace {
@@ -12,11 +13,6 @@ namespace {
 bool same_name(std::string_view a, std::string_view b) {
   const auto fold = [](unsigned char letter) { return letter == '_' ? '.' : std::tolower(letter); };
   return std::ranges::equal(a, b, {}, fold, fold);
-}
-
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
 }
 
 struct Group {
@@ -49,8 +45,9 @@ std::string advice_for(std::string_view name) {
   const std::string_view first_word = name.substr(0, name.find(' '));
   if (find_field(first_word) != nullptr) return "; put commas between fields";
   for (const Field& field : kFields) {
-    if (same_name(name, without_middle(field.name)))
+    if (same_name(name, without_middle(field.name))) {
       return fmt::format("; did you mean {}?", field.name);
+    }
   }
   std::vector<std::string> known = {"iisy"};
   for (const Group& group : kGroups) known.emplace_back(group.name);
@@ -68,11 +65,7 @@ const Field* find_field(std::string_view name) {
 
 std::vector<std::string> expand_fields(std::string_view list) {
   std::vector<std::string> names;
-  while (!list.empty()) {
-    const size_t comma = std::min(list.find(','), list.size());
-    const std::string_view name = trimmed(list.substr(0, comma));
-    list.remove_prefix(std::min(comma + 1, list.size()));
-
+  for (const std::string_view name : items_of(list)) {
     const std::vector<std::string> members = members_of(name);
     names.insert(names.end(), members.begin(), members.end());
     if (members.empty() && !name.empty()) names.emplace_back(name);

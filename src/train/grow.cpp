@@ -40,7 +40,7 @@ void complete(Tally& tally) {
 class Grower {
  public:
   Grower(const Dataset& data, const SortedColumns& columns, const Weights& weights, TreeSize size,
-         size_t features_tried, Random random)
+         std::vector<uint32_t> order, size_t features_tried, Random random)
       : columns_(columns),
         size_(size),
         features_tried_(features_tried),
@@ -48,9 +48,8 @@ class Grower {
         rows_(data.size()),
         goes_right_(data.size()),
         spare_(data.size()),
-        order_(columns.size()),
+        order_(std::move(order)),
         tree_{.classes = data.labels.size()} {
-    std::iota(order_.begin(), order_.end(), 0);
     Bud root{.tally = {.classes = std::vector<int64_t>(tree_.classes)}};
     const double scale = std::min(kMostWeight / total(weights), 1.0);
     for (size_t row = 0; row < data.size(); ++row) {
@@ -191,18 +190,20 @@ class Grower {
 
 GrownTree grow_tree(const Dataset& data, const SortedColumns& columns, const Weights& weights,
                     TreeSize size) {
-  return Grower(data, columns, weights, size, columns.size(), Random(0)).grow();
+  return Grower(data, columns, weights, size, trial_order(data.features), columns.size(), Random(0))
+      .grow();
 }
 
 std::vector<GrownTree> grow_forest(const Dataset& data, const SortedColumns& columns,
                                    const Weights& weights, TreeSize size, size_t trees) {
   const auto features_tried = static_cast<size_t>(std::ceil(std::sqrt(columns.size())));
+  const std::vector<uint32_t> order = trial_order(data.features);
   std::vector<GrownTree> forest(trees);
   std::atomic<size_t> done = 0;
   parallel_for(trees, [&](size_t index) {
     Random random(index);
     const Weights drawn = bootstrap(weights, random);
-    forest[index] = Grower(data, columns, drawn, size, features_tried, random).grow();
+    forest[index] = Grower(data, columns, drawn, size, order, features_tried, random).grow();
     progress("Growing trees", ++done, trees);
   });
   return forest;

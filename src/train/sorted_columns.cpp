@@ -5,6 +5,11 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <string>
+#include <utility>
+
+#include "dataset/text.h"
+#include "packet/fields.h"
 
 namespace offramp {
 namespace {
@@ -64,6 +69,19 @@ SortedColumns sort_columns(const Dataset& data, ShortFrames short_frames) {
     columns[feature] = {.lowest = lowest, .cells = cells};
   }
   return columns;
+}
+
+std::vector<uint32_t> trial_order(std::span<const Feature> features) {
+  std::vector<std::pair<ptrdiff_t, std::string>> keys;
+  for (const Feature& feature : features) {
+    const auto* const field =
+        std::ranges::find(kIisyFields, feature.name, [](FieldId id) { return kFields[id].name; });
+    keys.emplace_back(field - kIisyFields, name_key(feature.name));
+  }
+  std::vector<uint32_t> order(features.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](uint32_t feature) -> auto& { return keys[feature]; });
+  return order;
 }
 
 SortedColumn with_thresholds(const SortedColumn& column, const std::vector<float>& thresholds) {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "dataset/dataset.h"
@@ -32,6 +33,10 @@ enum class ShortFrames {
 };
 
 SortedColumns sort_columns(const Dataset& data, ShortFrames short_frames);
+
+// The order in which learners try the features: the default fields, then the rest by name. Ties and
+// random draws thus fall alike however a table's columns are arranged.
+std::vector<uint32_t> trial_order(std::span<const Feature> features);
 
 // The column for trees that may split only at `thresholds`, which ascend.
 SortedColumn with_thresholds(const SortedColumn& column, const std::vector<float>& thresholds);

@@ -59,9 +59,12 @@ TEST_F(Load, AFolderIsAClassAndWholeFilesAreKeptBack) {
   EXPECT_THAT(weights_of(data, {kTest}), ElementsAre(0, 2, 0, 0, 1, 0));
   EXPECT_THAT(data.held_out.files, ElementsAre(EndsWith("cam/2.pcap"), EndsWith("day/2")));
 
-  const Path groups = scratch.write("groups.csv", "device,group\ncam,video\nplug,power\n");
-  EXPECT_EQ(rows_by_class(load(scratch / "d", {.labels = groups})),
-            (Counts{{"video", 6}, {"power", 3}}));
+  for (const char* list : {"device,group\ncam,video\nplug,power\n", "video,cam\npower,plug\n",
+                           "Our lab\nclass,room,folder\nvideo,hall,cam\npower,den,plug\n"}) {
+    EXPECT_EQ(rows_by_class(load(scratch / "d", {.labels = scratch.write("groups.csv", list)})),
+              (Counts{{"video", 6}, {"power", 3}}))
+        << list;
+  }
 }
 
 TEST_F(Load, RefusesBadFolders) {
@@ -138,6 +141,13 @@ TEST_F(Load, ATableOfTextMayHaveNoHeader) {
   const std::string rows = "red,tcp,a\nblue,udp,b\nred,tcp,a\nred,udp,a\n";
   EXPECT_EQ(rows_by_class(table(rows, {.label = "3"})), (Counts{{"a", 3}, {"b", 1}}));
   EXPECT_THAT(names(table("hue,proto,label\n" + rows)), ElementsAre("hue", "proto"));
+}
+
+TEST_F(Load, AMistypedFirstRowIsNoHeader) {
+  EXPECT_THAT([&] { table("5,#DIV/0!,0,a\n6,1,0,b\n7,2,0,a\n", {.label = "4"}); },
+              fails_with("line 1, column column_2"));
+  EXPECT_THAT(names(table("size,2023,2024,label\n6,1,0,b\n7,2,0,a\n")),
+              ElementsAre("size", "2023", "2024"));
 }
 
 TEST_F(Load, AColumnNamedLikeAFieldMayHoldText) {

@@ -54,6 +54,8 @@ TEST(Number, ReadsFieldsAsTSharkWritesThem) {
   EXPECT_EQ(field("", kTcpSrcport), 0);
   EXPECT_EQ(field("0x0012", kTcpFlags), 18);
   EXPECT_EQ(field("1,17", kIpProto), 1);
+  EXPECT_EQ(field("1;17", kIpProto), 1);
+  EXPECT_EQ(field("'0x888e'", kEthType), 0x888e);
   EXPECT_EQ(field("0x00,0x02", kIpFlags), 0);
   EXPECT_EQ(field("10.0.0.1", kIpSrc), 0x0a000001);
   EXPECT_EQ(field("1,514", kFrameLen), 1514);

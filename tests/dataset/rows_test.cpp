@@ -91,7 +91,7 @@ TEST(Rows, NamesWhatIsWrong) {
       {"", "is empty"},
       {"Mean Gap,protto,tcp.flags\n1,a,2\n", "did you mean protto"},
       {header + "x1,tcp,2\n", "line 4, column Mean Gap: \"x1\" is not a number"},
-      {header + "1,tcp\n", "line 4 has 2 cells"},
+      {header + "1,tcp\n", "line 4 has only 2 of"},
       {header + "Total,,2\n", "line 4 is a row of totals"},
       {header + "1,tcp,2,3\n", "line 4 has 4 cells"},
       {header + "1,\"tcp,2\n", "line 4 opens a quote"},
@@ -100,6 +100,7 @@ TEST(Rows, NamesWhatIsWrong) {
       {"Mean Gap;proto;tcp.flags\n1,200;tcp;2\n", "for decimals or for thousands"},
       {"mean gap,MEAN_GAP,proto,tcp.flags\n1,2,a,3\n", "could each be Mean Gap"},
       {header + std::string(3 << 20, '\n'), "from line 4 on it has more than the limit"},
+      {"frame.len ip.ttl\n60 64\n", "has spaces between its columns"},
       {"PK\3\4....", "workbook"},
       {std::string("\177ELF\0\0", 6), "neither a capture"},
   };

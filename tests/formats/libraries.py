@@ -23,6 +23,7 @@ import xgboost
 from numpy.typing import NDArray
 from onnxmltools.convert.common.data_types import FloatTensorType
 from sklearn import (
+    calibration,
     cluster,
     compose,
     decomposition,
@@ -243,6 +244,9 @@ def other_cases() -> Iterator[Case]:
         "qda": [discriminant_analysis.QuadraticDiscriminantAnalysis()],
         "one_vs_rest": [multiclass.OneVsRestClassifier(logistic())],
         "one_vs_rest_linear_svc": [multiclass.OneVsRestClassifier(svm.LinearSVC())],
+        "calibrated": [
+            calibration.CalibratedClassifierCV(svm.LinearSVC(), cv=2, ensemble=False)
+        ],
         "pca_logistic": [decomposition.PCA(4, whiten=True), logistic()],
         "svd_logistic": [decomposition.TruncatedSVD(4), logistic()],
         "scaled_bayes": [naive_bayes.GaussianNB()],

@@ -69,6 +69,14 @@ TEST_F(Train, DoubtfulValuesGetANotice) {
   EXPECT_THAT(train({table}).err, HasSubstr("ip.flags holds 64"));
   const Path other = scratch.write("other.csv", "ip.flags,p\n0,tcp\n0,TCP\n");
   EXPECT_THAT(run_offramp({"classify", model, other}).err, HasSubstr("line 3, column p: \"TCP\""));
+  const Path dashes = scratch.write("dashes.csv", "ip.flags,p\n-,\n0,tcp\n");
+  EXPECT_THAT(run_offramp({"classify", model, dashes}).err, HasSubstr("if it gives units"));
+
+  const std::string notices = train({scratch.write("u.csv",
+                                                   "gap,host,port,label\n5 ms,10.0.0.1,eth0,a\n1.5 "
+                                                   "ms,10.0.0.2,eth1,b\n5 ms,10.0.0.1,eth0,a\n")})
+                                  .err;
+  EXPECT_THAT(lines_of(notices), testing::ElementsAre(HasSubstr("gap holds texts such as \"5 ms")));
 }
 
 TEST_F(Train, BadInputWritesNothing) {

@@ -41,6 +41,23 @@ TEST(Learn, EveryKindLearnsAndIsSavedUnchanged) {
   }
 }
 
+// Any of the copies would serve a split, so only the order of trial decides.
+TEST(Learn, TheOrderOfColumnsDoesNotMatter) {
+  const Dataset data =
+      make_dataset({{"b"}, {"a"}, {"c"}, {"d"}}, 300, 1, [](Row& row, std::mt19937& random) {
+        row[0] = row[1] = static_cast<float>(random() % 9);
+        row[2] = row[3] = static_cast<float>(random() % 9);
+        return static_cast<unsigned>(row[0] + row[2]) / 5;
+      });
+  const Dataset turned = with_columns(data, std::vector<size_t>{3, 2, 1, 0});
+  for (const Kind kind : {Kind::kTree, Kind::kForest, Kind::kBoost}) {
+    EXPECT_EQ(scores(learn(data, default_recipe(kind), all_weights(data)),
+                     std::vector{0.0, 8.0, 1.0, 7.0}),
+              scores(learn(turned, default_recipe(kind), all_weights(turned)),
+                     std::vector{7.0, 1.0, 8.0, 0.0}));
+  }
+}
+
 TEST(Learn, TreesCannotSeePadding) {
   const Dataset data = make_dataset({{"frame.len"}}, 2000, 1, [](Row& row, std::mt19937& random) {
     row[0] = static_cast<float>(42 + random() % 60);

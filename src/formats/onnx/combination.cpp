@@ -103,9 +103,19 @@ std::optional<Combinations> unwrap(const Algebra& algebra, const Combinations& s
   return inner;
 }
 
-// For an atom that rises with one argument: that argument, and where it makes the atom `level`.
-std::optional<std::pair<Value, double>> invert(const Expression& atom, double level) {
+// Where an atom that only rises, or only falls, with one argument crosses some level.
+struct Crossing {
+  Value argument;
+  double at;
+  double direction = 1;
+};
+
+std::optional<Crossing> invert(const Algebra& algebra, const Expression& atom, double level) {
   const Values& args = atom.args;
+  // A calibrated model spells its sigmoid as 1 / (1 + exp(x)).
+  if (atom.op == Op::kDiv && args[0].number > 0 && level > 0 && algebra.floor(args[1]) >= 0) {
+    return {{args[1], args[0].number / level, -1}};
+  }
   if (atom.op == Op::kSigmoid) return {{args[0], std::log(level / (1 - level))}};
   if (atom.op == Op::kExp) return {{args[0], std::log(level)}};
   if (atom.op == Op::kPow && args[0].number > 1) {
@@ -206,16 +216,16 @@ Combinations same_order(const Algebra& algebra, Combinations scores) {
 Combination same_sign(const Algebra& algebra, Combination margin) {
   while (margin.weights.size() == 1) {
     const auto [atom, weight] = *margin.weights.begin();
-    const auto inverse = invert(algebra[atom], -margin.bias / weight);
-    if (!inverse) break;
-    if (!std::isfinite(inverse->second)) {
+    const auto crossing = invert(algebra, algebra[atom], -margin.bias / weight);
+    if (!crossing) break;
+    if (!std::isfinite(crossing->at)) {
       throw Error(
           "its graph gives every row the same class, as onnxmltools makes of LightGBM's random "
           "forests; give offramp the library's own file, from booster.save_model()");
     }
-    margin = expand(algebra, inverse->first);
-    margin.bias -= inverse->second;
-    margin = margin.times(std::copysign(1, weight));
+    margin = expand(algebra, crossing->argument);
+    margin.bias -= crossing->at;
+    margin = margin.times(std::copysign(1, weight) * crossing->direction);
   }
   return margin;
 }

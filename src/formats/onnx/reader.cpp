@@ -11,6 +11,7 @@
 #include "formats/onnx/decision.h"
 #include "formats/onnx/forms.h"
 #include "formats/onnx/tensor.h"
+#include "support/trim.h"
 
 namespace offramp::onnx {
 namespace {
@@ -27,11 +28,9 @@ std::vector<std::string> listed_names(std::string_view list) {
     return parse_json(list).texts();
   }
   std::vector<std::string> names;
-  for (const auto part : std::views::split(list, ',')) {
+  for (const std::string_view name : items_of(list)) {
     check_limit(names.size() + 1, kMaxModelFeatures, "features");
-    std::string& name = names.emplace_back(part.begin(), part.end());
-    name.erase(name.find_last_not_of(' ') + 1);
-    name.erase(0, name.find_first_not_of(' '));
+    names.emplace_back(name);
   }
   return names;
 }

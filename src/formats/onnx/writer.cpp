@@ -12,6 +12,7 @@
 #include "formats/onnx/graph_writer.h"
 #include "formats/validate.h"
 #include "support/error.h"
+#include "support/trim.h"
 
 namespace offramp {
 namespace onnx {
@@ -187,7 +188,7 @@ Metadata metadata_of(const Model& model) {
                        {kScaleKey, std::string(kScaleNames[static_cast<size_t>(model.scale)])}};
   const std::vector<std::string> names = feature_names(model);
   const bool plain = std::ranges::none_of(names, [](const std::string& name) {
-    return name.empty() || name.find_first_of(", [") != name.npos;
+    return name.empty() || name != trim(name) || name.find_first_of(", [") != name.npos;
   });
   if (names != std::vector<std::string>(names.size())) {
     metadata.emplace_back(kNamesKey,

@@ -10,6 +10,7 @@
 
 #include "formats/model_file.h"
 #include "support/progress.h"
+#include "train/sorted_columns.h"
 
 namespace offramp {
 namespace {
@@ -20,7 +21,7 @@ void check(int status) {
   if (status != 0) throw std::runtime_error(std::string("XGBoost: ") + XGBGetLastError());
 }
 
-Handle make_matrix(const Dataset& data, const Weights& weights) {
+Handle make_matrix(const Dataset& data, const Weights& weights, std::span<const uint32_t> order) {
   // XGBoost refuses infinity, and doubles the largest value to make its last bin.
   constexpr float kLargest = 1e38F;
   std::vector<float> floors;
@@ -33,7 +34,7 @@ Handle make_matrix(const Dataset& data, const Weights& weights) {
   std::vector<float> counts;
   for (size_t row = 0; row < data.size(); ++row) {
     if (weights[row] == 0) continue;
-    for (size_t i = 0; i < data.width(); ++i) {
+    for (const uint32_t i : order) {
       values.push_back(std::clamp(data.row(row)[i], floors[i], kLargest));
     }
     classes.push_back(static_cast<float>(data.classes[row]));
@@ -66,7 +67,8 @@ Handle make_booster(DMatrixHandle matrix, size_t classes, size_t depth) {
 }  // namespace
 
 Model learn_boost(const Dataset& data, const Weights& weights, size_t rounds, size_t depth) {
-  const Handle matrix = make_matrix(data, weights);
+  const std::vector<uint32_t> order = trial_order(data.features);
+  const Handle matrix = make_matrix(data, weights, order);
   const Handle booster = make_booster(matrix.get(), data.labels.size(), depth);
   for (size_t round = 0; round < rounds; ++round) {
     check(XGBoosterUpdateOneIter(booster.get(), static_cast<int>(round), matrix.get()));
@@ -77,6 +79,7 @@ Model learn_boost(const Dataset& data, const Weights& weights, size_t rounds, si
   check(XGBoosterSaveModelToBuffer(booster.get(), R"({"format": "ubj"})", &size, &saved));
 
   Model model = parse_model({saved, size});
+  for (Test& test : std::get<Forest>(model.form).tests) test.feature = order[test.feature];
   model.features = data.features;
   model.labels = data.labels;
   return model;
