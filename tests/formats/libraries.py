@@ -63,6 +63,9 @@ class Case:
     export_options: dict[str, Any] | None = None
     input_type: type = np.float32
     refusal: str = ""  # What the message must name, for a model that cannot be read.
+    notice: str = (
+        ""  # The same for one whose file shows that it is not the whole model.
+    )
 
 
 def sample(seed: int, count: int, missing: bool) -> Array:
@@ -178,6 +181,14 @@ def tree_cases() -> Iterator[Case]:
     yield Case("forest_double", forest(), exact=True, input_type=np.float64)
     yield Case(
         "forest_no_zipmap", forest(), exact=True, export_options={"zipmap": False}
+    )
+    yield Case("forest_with_directions", forest(), exact=True, missing=True)
+    yield Case(
+        "forest_without_directions",
+        forest(),
+        missing=True,
+        classes=(4,),
+        notice="has not saved which way",
     )
     yield Case("forest_opset_5", forest(), exact=True)
     yield Case(
@@ -466,6 +477,16 @@ def as_opset_5(model: Any) -> Any:
     return converted
 
 
+def save_directions(model: Any, graph: Any) -> None:
+    """Adds what skl2onnx leaves out, as docs/models.md tells users to."""
+    trees = getattr(model, "estimators_", [model])
+    for attribute in graph.graph.node[0].attribute:
+        if attribute.name == "nodes_missing_value_tracks_true":
+            attribute.ints[:] = [
+                int(x) for t in trees for x in t.tree_.missing_go_to_left
+            ]
+
+
 def save(case: Case, model: Any, example: Any, folder: Path) -> None:
     if case.name.endswith("to_onnx"):
         convert = getattr(onnxmltools, "convert_" + case.name.split("_")[0])
@@ -485,6 +506,8 @@ def save(case: Case, model: Any, example: Any, folder: Path) -> None:
         graph = skl2onnx.to_onnx(
             model, example, target_opset=opsets, options=case.export_options
         )
+        if case.name.endswith("with_directions"):
+            save_directions(model, graph)
         onnx.save(
             as_opset_5(graph) if "opset_5" in case.name else graph,
             str(folder / "model.onnx"),
@@ -560,6 +583,9 @@ def make(case: Case, classes: int, folder: Path) -> None:
     save(case, model, prepare(training[:1]), folder)
     if case.refusal:
         (folder / "refusal.txt").write_text(case.refusal)
+        return
+    if case.notice:
+        (folder / "notice.txt").write_text(case.notice)
         return
     rows = test_rows(case, predict)
     lines = (

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "formats/agreement.h"
+#include "support/progress.h"
 
 namespace offramp {
 namespace {
@@ -77,6 +78,8 @@ TEST(Libraries, AgreeWithTheirModelsAsReadAndAsWritten) {
   const Outcome made = script("make");
   ASSERT_EQ(made.status, 0) << made.err;
 
+  static std::string notices;
+  set_listener({.notice = [](std::string_view message) { notices += message; }});
   std::map<Path, std::vector<std::string>> written;
   for (const Path& folder : fs::directory_iterator(scratch.path())) {
     for (const Path& path : std::vector<Path>(fs::directory_iterator(folder), {})) {
@@ -87,8 +90,14 @@ TEST(Libraries, AgreeWithTheirModelsAsReadAndAsWritten) {
         continue;
       }
       Model model;
+      notices.clear();
       EXPECT_NO_THROW(model = read_model(path));
       if (model.labels.empty()) continue;
+      if (exists(folder / "notice.txt")) {
+        EXPECT_THAT(notices, testing::HasSubstr(read_file(folder / "notice.txt")));
+        continue;
+      }
+      EXPECT_THAT(notices, testing::Not(testing::HasSubstr("skl2onnx")));
       const std::vector<Example> examples = examples_in(folder, model);
       expect_answers(model, examples);
       EXPECT_NE(is_storable(model), is_for_engine_only(folder.filename()));
@@ -98,6 +107,7 @@ TEST(Libraries, AgreeWithTheirModelsAsReadAndAsWritten) {
     }
   }
 
+  set_listener({});
   EXPECT_GT(written.size(), 100);
   const Outcome ran = script("run");
   ASSERT_EQ(ran.status, 0) << ran.err;

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
+from sklearn.cluster import KMeans
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
@@ -39,6 +40,19 @@ def forest(trees: int, depth: int) -> Any:
     return RandomForestClassifier(trees, max_depth=depth, random_state=1)
 
 
+class NamedClusters:
+    """k-means with as many clusters as classes, each of which stands for its commonest class."""
+
+    def fit(self, rows: Any, labels: Any) -> None:
+        clusters = KMeans(labels.nunique(), random_state=1)
+        self.pipeline = make_pipeline(StandardScaler(), clusters).fit(rows)
+        self.names = pd.crosstab(clusters.labels_, labels.to_numpy()).idxmax(axis=1)
+
+    def score(self, rows: Any, labels: Any) -> float:
+        answers = self.names[self.pipeline.predict(rows)]
+        return float((answers.to_numpy() == labels.to_numpy()).mean())
+
+
 CASES = [
     Case("--model tree --depth 11", "iisy", tree(), 0.01),
     Case("--model tree --depth 11", "iisy,flow", tree(), 0.02),
@@ -46,6 +60,7 @@ CASES = [
     Case("--model forest --trees 100 --depth 12", "iisy", forest(100, 12), 0.01),
     Case("--model svm", "iisy", make_pipeline(StandardScaler(), LinearSVC()), 0.01),
     Case("--model bayes", "iisy", GaussianNB(), 0.01),
+    Case("--model kmeans", "iisy", NamedClusters(), 0.02),
 ]
 
 

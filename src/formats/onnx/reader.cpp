@@ -11,6 +11,7 @@
 #include "formats/onnx/decision.h"
 #include "formats/onnx/forms.h"
 #include "formats/onnx/tensor.h"
+#include "support/progress.h"
 #include "support/trim.h"
 
 namespace offramp::onnx {
@@ -173,6 +174,19 @@ void read_own_metadata(const File& file, Model& model) {
   }
 }
 
+// A split of all values from the missing ones shows that the trees learnt where to send those. If
+// no split sends them left, the exporter has dropped that.
+void point_out_lost_directions(std::span<const Test> tests) {
+  const auto isolates_missing = [](const Test& test) { return test.cuts.empty(); };
+  if (std::ranges::none_of(tests, isolates_missing) ||
+      std::ranges::any_of(tests, &Test::missing_left))
+    return;
+  notice(
+      "these trees learnt from missing values, but skl2onnx has not saved which way those go, so a "
+      "row with one may get another class than in scikit-learn; docs/models.md shows how to save "
+      "it");
+}
+
 Model model_of(const File& file) {
   if (file.graph.outputs.empty()) throw Error("it is cut short or damaged: it has no ONNX graph");
   Algebra algebra;
@@ -185,6 +199,7 @@ Model model_of(const File& file) {
   Model model{algebra.features, std::move(decision.labels)};
   model.rule = decision.rule;
   set_form(algebra, decision.scores, model);
+  if (algebra.from_sklearn) point_out_lost_directions(algebra.trees.forest().tests);
 
   if (algebra.is_own) {
     read_own_metadata(file, model);

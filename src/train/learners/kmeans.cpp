@@ -22,6 +22,7 @@ constexpr double kTolerance = 1e-4;
 constexpr int kLabelledSteps = 50;
 constexpr size_t kSampleSize = 4096;
 constexpr double kFirstStride = 0.3;
+constexpr float kGivingUp = 0.3F;
 constexpr float kLeastScore = -30;  // Lower ones would give denormal shares, which are slow.
 
 // The nearest centre c is the one with the highest c.x - |c|^2 / 2, as |x|^2 is the same for all.
@@ -113,9 +114,13 @@ MatrixXd pulls_on(const MatrixXd& centres, const Points& points) {
   shares.rowwise() += offsets_of(centres).transpose().cast<float>();
   const VectorXf highest = shares.rowwise().maxCoeff();
   shares = (shares.colwise() - highest).array().max(kLeastScore).exp();
-  const VectorXf weights = points.weights.cast<float>();
-  const VectorXf pushes = -weights.cwiseQuotient(shares.rowwise().sum());
-  shares = pushes.asDiagonal() * shares;
+  const VectorXf sums = shares.rowwise().sum();
+  VectorXf weights = points.weights.cast<float>();
+  for (Index i = 0; i < shares.rows(); ++i) {
+    // A point deep in another class's ground is lost anyway, and counts for less.
+    weights[i] *= std::pow(shares(i, points.classes[i]) / sums[i], kGivingUp);
+  }
+  shares = (-weights.cwiseQuotient(sums)).asDiagonal() * shares;
   for (Index i = 0; i < shares.rows(); ++i) shares(i, points.classes[i]) += weights[i];
   const VectorXd totals = shares.colwise().sum().cast<double>();
   return (shares.transpose() * points.values.cast<float>()).cast<double>() -
