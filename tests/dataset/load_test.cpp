@@ -86,8 +86,7 @@ TEST_F(Load, APacketBelongsToItsSenderOrElseItsReceiver) {
            "cam: 02:00:00:00:00:01\nsmart plug = 02:00:00:00:00:02 # kitchen\n",
            "02 00 00 00 00 01 cam\n020000000002=smart plug\n",
            "Device\t\tMAC\tLink\ncam\t\t\t020000000001\t\tair\nsmart plug\t020000000002\twire\n",
-           "Device     MAC           Link\ncam        020000000001  air\nsmart plug 020000000002 "
-           "wire\n",
+           "Device  MAC  Link\ncam   020000000001  air\nsmart plug 020000000002 wire\n",
            "mac\tnote\tclass\n020000000001\t\tcam\n020000000002\t\tsmart plug\n",
            "room,Class,mac\n1,cam,02:00:00:00:00:01\n2,smart plug,02:00:00:00:00:02\n",
        }) {
