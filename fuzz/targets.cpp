@@ -79,7 +79,7 @@ void table(std::string_view bytes) {
   while (reader.next()) {
     for (size_t i = 0; i < reader.columns().size(); ++i) {
       reader.text(i);
-      if (!reader.columns()[i].is_text) reader.number(i);
+      if (!reader.columns()[i].is_text()) reader.number(i);
     }
   }
 }

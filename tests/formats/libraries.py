@@ -91,9 +91,8 @@ def classes_of(rows: Array, count: int) -> Array:
     score += (
         ratio + 1.5 * (sparse == 0) + np.random.default_rng(3).normal(size=len(rows))
     )
-    return np.digitize(
-        score, np.quantile(score, np.linspace(0, 1, count + 1)[1:-1] ** 0.8)
-    )
+    bounds = np.quantile(score, np.linspace(0, 1, count + 1)[1:-1] ** 0.8)
+    return np.asarray(np.digitize(score, bounds))
 
 
 def with_text(rows: Array) -> Any:
@@ -524,7 +523,7 @@ def boundary_rows(
     differ = predict(low) != predict(high)
     low, high = low[differ][:60], high[differ][:60]
     if len(low) == 0:
-        return low
+        return np.asarray(low)
     answers = predict(low)
     for _ in range(steps):
         middle = (low + high) / 2
