@@ -89,6 +89,8 @@ Entry parse_entry(const Pipeline& pipeline, const Table& table, std::string_view
     throw Error("it needs {} keys and {} values", table.keys.size(), table.effects.size());
   }
   Entry entry;
+  entry.patterns.reserve(table.keys.size());
+  entry.data.reserve(table.effects.size());
   auto word = words.begin();
   for (const Key& key : table.keys) entry.patterns.push_back(parse_pattern(key, *word++));
   for (const Effect& effect : table.effects) {
