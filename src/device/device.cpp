@@ -3,19 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
+#include <cmath>
 
 #include "pipeline/entry_text.h"
-#include "support/error.h"
-#include "support/files.h"
+#include "support/profile_file.h"
 #include "support/suggest.h"
 
 namespace offramp {
 namespace {
 
 using Json = nlohmann::json;
-
-constexpr size_t kLargestProfile = 1 << 20;
 
 Path profile_folder() { return program_folder() / "data/devices"; }
 
@@ -31,10 +28,11 @@ void check_keys(const Json& object, const std::vector<std::string>& known) {
 size_t limit_of(const Json& object, std::string_view key) {
   const auto found = object.find(key);
   if (found == object.end() || found->is_null()) return kUnlimited;
-  if (!found->is_number_unsigned() || *found == 0 || *found > kUnlimited) {
+  const double limit = found->is_number() ? found->get<double>() : 0;
+  if (limit < 1 || limit > static_cast<double>(kUnlimited) || limit != std::floor(limit)) {
     throw Error("`{}` must be a whole number above zero, or null for no limit", key);
   }
-  return *found;
+  return static_cast<size_t>(limit);
 }
 
 std::optional<MemoryBlock> block_of(const Json& profile, std::string_view key) {
@@ -59,9 +57,9 @@ Device parse_profile(const Json& profile, const Path& file) {
   Device device{
       .name = file.stem(),
       .file = file,
-      .title = profile.at("title"),
-      .target = profile.at("target"),
-      .source = profile.value("source", ""),
+      .title = setting<std::string>(profile, "title"),
+      .target = setting<std::string>(profile, "target"),
+      .source = setting<std::string>(profile, "source", ""),
       .stages = limit_of(profile, "stages"),
       .tcam_block = block_of(profile, "tcam_block"),
       .sram_block = block_of(profile, "sram_block"),
@@ -71,10 +69,12 @@ Device parse_profile(const Json& profile, const Path& file) {
       .operand_group = limit_of(profile, "operand_group"),
       .match_kinds = {},
       .range_key_bits = limit_of(profile, "range_key_bits"),
-      .compares_fields = profile.at("compares_fields"),
-      .hitless = profile.at("hitless"),
+      .compares_fields = setting<bool>(profile, "compares_fields"),
+      .hitless = setting<bool>(profile, "hitless"),
   };
-  for (const Json& kind : profile.at("match_kinds")) device.match_kinds.push_back(match_of(kind));
+  for (const std::string& kind : setting<std::vector<std::string>>(profile, "match_kinds")) {
+    device.match_kinds.push_back(match_of(kind));
+  }
   std::vector<std::string> keys;
   for (size_t i = 0; i < kResourceCount; ++i) {
     keys.emplace_back(kResourceNames[i].key);
@@ -105,14 +105,7 @@ Device load_device(const std::string& name_or_path) {
     throw Error("{} is neither a profile's file nor one of the switches {}{}", name_or_path,
                 fmt::join(names, ", "), did_you_mean(name_or_path, names));
   }
-  const std::string text = read_file(path, kLargestProfile);
-  try {
-    return parse_profile(Json::parse(text, nullptr, true, /*ignore_comments=*/true), path);
-  } catch (const Json::exception& error) {
-    throw Error("{}: {:.200}", path, error.what());
-  } catch (const Error& error) {
-    throw Error("{}: {}", path, error.what());
-  }
+  return read_profile_file(path, [&](const Json& profile) { return parse_profile(profile, path); });
 }
 
 Device after_reserving(Device device, double share) {

@@ -1,9 +1,8 @@
 #include "findings/card.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
-#include "support/error.h"
+#include "support/profile_file.h"
 #include "support/suggest.h"
 
 namespace offramp {
@@ -15,15 +14,15 @@ std::vector<Accelerator> read_accelerators(const Json& profile, const char* list
   std::vector<Accelerator> accelerators;
   if (!profile.contains(list)) return accelerators;
   for (const Json& entry : profile.at(list)) {
-    accelerators.push_back(
-        {.algorithm = entry.at(key),
-         .what = entry.at("what"),
-         .api = entry.value("api", ""),
-         .source = profile.at("sources").at(entry.at("source").get<std::string>()),
-         .only = entry.value("only", Limits()),
-         .needs = entry.value("needs", Limits()),
-         .absent = entry.value("absent", false),
-         .unconfirmed = entry.value("unconfirmed", false)});
+    const auto source = setting<std::string>(entry, "source");
+    accelerators.push_back({.algorithm = setting<std::string>(entry, key),
+                            .what = setting<std::string>(entry, "what"),
+                            .api = setting<std::string>(entry, "api", ""),
+                            .source = setting<std::string>(profile.at("sources"), source),
+                            .only = setting<Limits>(entry, "only", Limits()),
+                            .needs = setting<Limits>(entry, "needs", Limits()),
+                            .absent = setting<bool>(entry, "absent", false),
+                            .unconfirmed = setting<bool>(entry, "unconfirmed", false)});
   }
   return accelerators;
 }
@@ -31,16 +30,12 @@ std::vector<Accelerator> read_accelerators(const Json& profile, const char* list
 }  // namespace
 
 Card read_card(const Path& file) {
-  try {
-    const Json profile = Json::parse(read_file(file, size_t{1} << 20));
-    return {file.stem(), profile.at("title"), read_accelerators(profile, "engines", "class"),
+  return read_profile_file(file, [&](const Json& profile) -> Card {
+    return {file.stem(), setting<std::string>(profile, "title"),
+            read_accelerators(profile, "engines", "class"),
             read_accelerators(profile, "protocols", "name"),
             read_accelerators(profile, "others", "name")};
-  } catch (const Json::exception& fault) {
-    const std::string_view message = fault.what();
-    throw Error("{}: is not a card's profile: {}; docs/cards.md shows the form", file,
-                message.substr(message.find(' ') + 1));
-  }
+  });
 }
 
 std::vector<Card> all_cards() {
@@ -53,7 +48,7 @@ std::vector<Card> all_cards() {
 }
 
 Card find_card(const std::string& name) {
-  if (name.ends_with(".json")) return read_card(name);
+  if (name.ends_with(".json") || is_regular_file(Path(name))) return read_card(name);
   std::vector<std::string> names;
   for (Card& card : all_cards()) {
     if (strcasecmp(card.name.c_str(), name.c_str()) == 0) return std::move(card);

@@ -3,7 +3,6 @@
 namespace offramp {
 
 std::string_view trim(std::string_view text) {
-  constexpr std::string_view kNoBreakSpace = "\u00A0";
   constexpr std::string_view kByteOrderMark = "\uFEFF";
   while (!text.empty()) {
     if (static_cast<unsigned char>(text.front()) <= ' ') {

@@ -5,6 +5,8 @@
 
 namespace offramp {
 
+constexpr std::string_view kNoBreakSpace = "\u00A0";
+
 // Without the spaces, no-break spaces, byte-order marks and control characters around it.
 std::string_view trim(std::string_view text);
 

@@ -69,7 +69,7 @@ TEST(Cards, NameKnownClassesWithASourceAndAnApi) {
   }
   const Scratch scratch;
   EXPECT_THAT([&] { read_card(scratch.write("mine.json", "{}")); },
-              fails_with("'title' not found"));
+              fails_with("`title` is missing"));
 }
 
 TEST(Profile, AddsOwnTimesAcrossClonesAndLocales) {

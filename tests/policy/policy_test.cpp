@@ -36,6 +36,7 @@ TEST(Policy, AStarCoversTheRestButNotTheUnsure) {
 TEST(Policy, ReadsWhatWindowsSavesAndPeopleType) {
   EXPECT_THAT(actions_of("\xef\xbb\xbfvideo :\tDSCP=EF\r\n\r\n  \"Smart Plug\": Drop\r\n"),
               ElementsAre("pass, dscp 46", "drop", "pass", "host"));
+  EXPECT_EQ(actions_of("---\nvideo\u00A0:\u00A0dscp\u00A0ef\n")[0], "pass, dscp 46");
 }
 
 TEST(Policy, ReadsLinesThatEndInACarriageReturn) {

@@ -16,6 +16,7 @@
 #include "report/compile/summary.h"
 #include "support/error.h"
 #include "support/progress.h"
+#include "support/shell.h"
 #include "train/distil.h"
 
 namespace offramp {
@@ -140,7 +141,7 @@ Status run(const Options& options) {
   write_bundle(options.output, {job.target, std::move(job.fit.pipeline)}, to_onnx(stored));
   if (!page.empty()) write_file(options.report, page);
   print(summary);
-  print_next_step(fmt::format("offramp verify {}", options.output));
+  print_next_step(fmt::format("offramp verify {}", shell_word(options.output)));
   return Status::kDone;
 }
 

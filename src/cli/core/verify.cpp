@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "report/compile/summary.h"
+#include "support/shell.h"
 
 namespace offramp {
 namespace {
@@ -17,8 +18,8 @@ Status run(const Options& options) {
   const BundleVerdict result = verify_bundle(options.bundle);
   print(options.json ? verify_json(result) : verify_text(options.bundle, result));
   if (!result.verdict.proven) return Status::kNegative;
-  print_next_step(
-      fmt::format("offramp classify {} CAPTURE, or offramp deploy --help", options.bundle));
+  print_next_step(fmt::format("offramp classify {} CAPTURE, or offramp deploy --help",
+                              shell_word(options.bundle)));
   return Status::kDone;
 }
 

@@ -13,6 +13,7 @@
 #include "search/field_sets.h"
 #include "support/error.h"
 #include "support/progress.h"
+#include "support/shell.h"
 
 namespace offramp {
 namespace {
@@ -145,8 +146,8 @@ Status run(const Options& options) {
   write_file(options.output, model);
 
   print(options.json ? training_json(result) : training_text(result));
-  std::string next = fmt::format("offramp compile {} -o bundle", options.output);
-  if (result.search) next += " --device " + options.device;
+  std::string next = fmt::format("offramp compile {} -o bundle", shell_word(options.output));
+  if (result.search) next += " --device " + shell_word(options.device);
   if (options.reserve) next += fmt::format(" --reserve {}", options.reserve->value);
   print_next_step(next);
   return Status::kDone;

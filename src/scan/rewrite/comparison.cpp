@@ -6,6 +6,7 @@
 #include <set>
 
 #include "scan/rewrite/definition.h"
+#include "support/shell.h"
 
 namespace offramp::rewriting {
 namespace {
@@ -87,17 +88,6 @@ std::string start_up(const Recipe& recipe, size_t unit, std::string& declaration
     text += fmt::format("  {}({});\n", name, fmt::join(arguments, ", "));
   }
   return text;
-}
-
-std::string shell_word(const std::string& text) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("_-=/.+").find(letter) != std::string_view::npos;
-  };
-  if (std::ranges::all_of(text, is_plain)) return text;
-  std::string word = "'";
-  for (const char letter : text) word += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return word + "'";
 }
 
 std::string path_from(const Path& root, const Path& path) {

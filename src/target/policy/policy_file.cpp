@@ -8,21 +8,16 @@
 
 #include "support/error.h"
 #include "support/suggest.h"
+#include "support/trim.h"
 
 namespace offramp {
 namespace {
 
 constexpr size_t kLargestFile = size_t{1} << 20;
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-constexpr std::string_view kBlank = " \t\r";
+constexpr std::string_view kYamlStart = "---";
 
 const std::vector<std::string> kActions = {"pass",      "drop", "host",    "port",
                                            "interface", "dscp", "priority"};
-
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(kBlank)));
-  return text.substr(0, text.find_last_not_of(kBlank) + 1);
-}
 
 std::string_view unquoted(std::string_view text) {
   const bool quoted =
@@ -64,6 +59,9 @@ class TreatmentParser {
     std::string spaced(text.substr(0, text.find('#')));
     const auto separates = [](char c) { return c == ',' || c == ';' || c == '='; };
     std::ranges::replace_if(spaced, separates, ' ');
+    for (size_t at = 0; (at = spaced.find(kNoBreakSpace, at)) != spaced.npos;) {
+      spaced.replace(at, kNoBreakSpace.size(), " ");
+    }
     words_.str(spaced);
   }
 
@@ -134,12 +132,12 @@ struct Rule {
 Rule parse_rule(std::string_view line, const Names& names, const Pipeline& pipeline) {
   for (size_t colon = line.rfind(':'); colon != line.npos && colon > 0;
        colon = line.rfind(':', colon - 1)) {
-    const std::string_view typed = trimmed(line.substr(0, colon));
+    const std::string_view typed = trim(line.substr(0, colon));
     const auto name = names.find(names.contains(typed) ? typed : unquoted(typed));
     if (name != names.end()) return {name->second, TreatmentParser(line.substr(colon + 1)).parse()};
   }
   if (line.find(':') == line.npos) throw Error("write it as CLASS: ACTION, as in `video: drop`");
-  const std::string_view typed = unquoted(trimmed(line.substr(0, line.find(':'))));
+  const std::string_view typed = unquoted(trim(line.substr(0, line.find(':'))));
   throw Error("the model has no class {:.80}{}", typed, did_you_mean(typed, pipeline.labels));
 }
 
@@ -148,7 +146,6 @@ Rule parse_rule(std::string_view line, const Names& names, const Pipeline& pipel
 Policy read_policy(const Path& path, const Pipeline& pipeline) {
   std::string text = read_file(path, kLargestFile);
   if (text.find('\0') != text.npos) throw Error("{}: it is not UTF-8 text; save it as that", path);
-  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   if (text.find('\n') == text.npos) std::ranges::replace(text, '\r', '\n');
 
   const size_t others = pipeline.labels.size();
@@ -160,9 +157,10 @@ Policy read_policy(const Path& path, const Pipeline& pipeline) {
   size_t number = 0;
   for (std::string line; std::getline(lines, line);) {
     ++number;
-    if (trimmed(line).empty() || trimmed(line).starts_with('#')) continue;
+    const std::string_view rule_text = trim(line);
+    if (rule_text.empty() || rule_text.starts_with('#') || rule_text == kYamlStart) continue;
     try {
-      const Rule rule = parse_rule(line, names, pipeline);
+      const Rule rule = parse_rule(rule_text, names, pipeline);
       if (!given.emplace(rule.subject, rule.treatment).second) {
         throw Error("an earlier line has the same class; join the two with a comma");
       }
