@@ -115,6 +115,30 @@ TEST(Crc, ANearMissComesWithAnInputThatShowsIt) {
   EXPECT_THAT(finding.near_miss->reason, HasSubstr("a table that it reads is not linear"));
 }
 
+TEST(Crc, APolynomialATableOrTheStateMayLieOutsideTheFunction) {
+  const std::map<std::string, std::string> expected = {
+      {"any_polynomial", "refin=false refout=false"},
+      {"any_table", "refin=true refout=true"},
+      {"in_a_variable",
+       "width=8 poly=0x9b init=0xff refin=false refout=false xorout=0x00 name=CRC-8/CDMA2000"},
+      {"in_network_order",
+       "width=16 poly=0x1021 init=0x0000 refin=false refout=false xorout=0x0000 "
+       "name=CRC-16/XMODEM"}};
+  Guesses guesses;
+  for (const auto& [function, parameters] : expected) guesses[function] = "crc";
+  for (const auto& [function, finding] : run_sources({program("odd_crcs.c")}, guesses, "-O0")) {
+    EXPECT_TRUE(finding.tested) << summary(finding);
+    EXPECT_EQ(finding.proven, function == "in_network_order") << function;
+    EXPECT_EQ(parameters_text(finding), expected.at(function));
+  }
+}
+
+TEST(Crc, AMereCallerIsNotTested) {
+  const Findings found =
+      run_sources({program("odd_crcs.c")}, {{"make_frame", "crc"}}, "-O0", Role::kWrapper);
+  EXPECT_FALSE(found.at("make_frame").tested) << summary(found.at("make_frame"));
+}
+
 TEST(Crc, ATableAndItsFillerMayBeInAnotherFile) {
   const std::string user = kIncludes + R"(
     extern uint8_t table[256];

@@ -34,6 +34,34 @@ TEST_P(Crypto, CiphersAndDigestsAreTestedInEachShape) {
   }
 }
 
+TEST_P(Crypto, ADigestMayUseSinesAssemblyTheHeapAndAMissingWipe) {
+  Guesses guesses;
+  for (const char* name :
+       {"md5_mix", "md5_new", "md5_add", "md5_end", "md5_end_and_free", "md5_of_text"})
+    guesses[name] = "md5";
+  for (const auto& [function, finding] : run_sources({program("md5.c")}, guesses, GetParam())) {
+    EXPECT_TRUE(finding.tested) << summary(finding);
+    EXPECT_EQ(parameters_text(finding), "name=MD5");
+  }
+}
+
+TEST_P(Crypto, TheProcessorsInstructionsAreInterpreted) {
+  const std::map<std::string, std::string> expected = {
+      {"aes_expand", "name=AES key_bits=128"},
+      {"aes_decrypt", "name=AES key_bits=128 direction=decrypt mode=block"},
+      {"aes_ofb", "name=AES key_bits=128 direction=both mode=OFB"},
+      {"sha256_block", "name=SHA-256"},
+      {"sha1_block", "name=SHA-1"}};
+  Guesses guesses;
+  for (const auto& [function, parameters] : expected)
+    guesses[function] = function[0] == 'a' ? "aes" : "sha2";
+  for (const auto& [function, finding] :
+       run_sources({program("instructions.c")}, guesses, GetParam())) {
+    EXPECT_TRUE(finding.tested) << summary(finding);
+    EXPECT_EQ(parameters_text(finding), expected.at(function));
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Levels, Crypto, testing::Values("-O0", "-O2"));
 
 struct Mistake {
@@ -48,6 +76,11 @@ TEST(NearMiss, OneChangeToAStandardAlgorithmIsReportedWithAnInput) {
   const std::vector<Mistake> mistakes = {
       {"aes_block", "aes", "AES_ROUNDS 10", "AES_ROUNDS 9", "it takes 9 rounds"},
       {"aes_block", "aes", "sbox[0] = 0x63", "sbox[0] = 0x64", "where AES gives"},
+      {"aes_block", "aes", "  for (int round", "  block[1] ^= block[0] == 0x42;\n  for (int round",
+       "where AES gives"},
+      {"aes_ctr", "aes", "k >= 0 &&", "k >= 15 &&", "where AES gives"},
+      {"sha1", "sha1", "bswap64(8 * sha->length)", "bswap64(8 * sha->length & 0xffff)",
+       "where SHA-1 gives"},
       {"chacha", "chacha", "CHACHA_ROUNDS 20", "CHACHA_ROUNDS 12", "it takes 12 rounds"},
       {"chacha_core", "chacha", "CHACHA_ROUNDS 20", "CHACHA_ROUNDS 8", "it takes 8 rounds"},
       {"sha1_block", "sha1", "i < 80", "i < 79", "where SHA-1's compression function gives"},
@@ -63,6 +96,30 @@ TEST(NearMiss, OneChangeToAStandardAlgorithmIsReportedWithAnInput) {
     ASSERT_TRUE(finding.near_miss) << mistake.to;
     EXPECT_THAT(finding.near_miss->reason, HasSubstr(mistake.reason));
     EXPECT_NE(finding.near_miss->input, "");
+  }
+}
+
+TEST(NearMiss, AnUpdateIsGivenItsMessageInPieces) {
+  const std::string source =
+      changed(program("md5.c"), "  while (length > 0) {",
+              "  if (length > 100) md5->length -= md5->length % 64;\n  while (length > 0) {");
+  const Finding finding =
+      run_sources({changed(source, "  wipe(md5, sizeof *md5);", "")}, {{"md5_add", "md5"}})
+          .at("md5_add");
+  ASSERT_TRUE(finding.near_miss) << summary(finding);
+  EXPECT_THAT(finding.near_miss->reason, HasSubstr("in pieces"));
+}
+
+TEST(NearMiss, NoFunctionThatReadsAWrongTableEntryIsTested) {
+  const std::string source = program("crypto.c");
+  for (const int entry : {1, 77, 130, 255}) {
+    const std::string damaged =
+        changed(source, "^ 0x63;\n  }", fmt::format("^ 0x63;\n  }}\n  sbox[{}] ^= 4;", entry));
+    const Guesses guesses = {
+        {"aes_start", "aes"}, {"aes_block", "aes"}, {"aes_cbc", "aes"}, {"aes_ctr", "aes"}};
+    for (const auto& [function, finding] : run_sources({damaged}, guesses)) {
+      EXPECT_FALSE(finding.tested) << entry << ": " << summary(finding);
+    }
   }
 }
 

@@ -24,7 +24,7 @@ std::vector<std::string> exports_of(const Unit& unit) {
 }  // namespace
 
 Findings run_sources(const std::vector<std::string>& sources, const Guesses& guesses,
-                     const std::string& level) {
+                     const std::string& level, Role role) {
   const Scratch scratch;
   std::vector<Unit> units;
   for (const std::string& text : sources) {
@@ -38,6 +38,7 @@ Findings run_sources(const std::vector<std::string>& sources, const Guesses& gue
     findings.push_back({.function = function,
                         .algorithm = algorithm,
                         .confidence = kGuessConfidence,
+                        .role = role,
                         .symbol = symbol,
                         .core = symbol});
   }

@@ -54,6 +54,39 @@ TEST(Checksums, AMissingSecondFoldIsANearMiss) {
   EXPECT_THAT(finding.near_miss->input, HasSubstr("ffff"));
 }
 
+TEST(Checksums, ChainsPseudoHeadersAndAssemblyAreTested) {
+  const std::map<std::string, std::string> evidence = {
+      {"of_list", "in one buffer or several"},
+      {"of_array", "cut at multiples of 2 bytes"},
+      {"of_udp", "68 bytes of its arguments and a constant"},
+      {"of_list_in_ip", "71 bytes of its arguments"},
+      {"seal_header", "and a constant"},
+      {"add_addresses", "12 bytes of its arguments"}};
+  Guesses guesses;
+  for (const auto& [function, words] : evidence) guesses[function] = "checksum";
+  for (const auto& [function, finding] : run_sources({program("packets.c")}, guesses)) {
+    EXPECT_TRUE(finding.tested && !finding.proven) << summary(finding);
+    EXPECT_THAT(summary(finding), HasSubstr(evidence.at(function)));
+  }
+}
+
+TEST(Checksums, NoOtherSumPassesForAPartOfOne) {
+  const std::vector<std::array<std::string, 3>> mistakes = {
+      {"of_buffer", "uint32_t sum = 0;", "uint32_t sum = 1;"},
+      {"of_buffer", "size_t i = 0; i < length", "size_t i = 2; i < length"},
+      {"of_buffer", "i < length; i++", "i + 2 < length; i++"},
+      {"of_buffer", "% 2 ? data[i]", "% 2 || i + 1 == length ? data[i]"},
+      {"of_udp", "17 + length", "18 + length"},
+      {"of_udp", "while (sum >> 16)", "if (sum >> 16)"},
+      {"of_list", "uint32_t sum = 0;", "uint16_t sum = 0;"},
+      {"seal_header", "uint32_t sum = 0;", "uint32_t sum = 1;"}};
+  for (const auto& [function, from, to] : mistakes) {
+    const Findings found =
+        run_sources({changed(program("packets.c"), from, to)}, {{function, "checksum"}});
+    EXPECT_FALSE(found.at(function).tested) << to << ": " << summary(found.at(function));
+  }
+}
+
 TEST(Sums, RunningCorrectsAndRemovesGuesses) {
   const Findings found = run_sources({program("sums.c")},
                                      {{"adler", "checksum"},

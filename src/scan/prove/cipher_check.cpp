@@ -110,8 +110,8 @@ bool passes(const Protocol& protocol, Use use) {
                              [&](const Step& step) { return step.find(use).has_value(); });
 }
 
-// The first has the key and block of FIPS 197's example.
-Inputs trial(const CipherMatch& match, uint64_t number) {
+// The first has the key and block of FIPS 197's example, and the second a counter that carries.
+Inputs trial(const CipherMatch& match, uint64_t number, std::optional<uint8_t> filler = {}) {
   const Cipher& cipher = match.cipher;
   const size_t uneven = cipher.mode.empty() ? 7 * number % 64 : 0;
   const size_t size = match.fixed != 0 ? match.fixed : cipher.block * (1 + number % 3) + uneven;
@@ -123,6 +123,8 @@ Inputs trial(const CipherMatch& match, uint64_t number) {
     std::iota(inputs.key.begin(), inputs.key.end(), 0);
     for (size_t i = 0; i < size; ++i) inputs.data[i] = 0x11 * i;
   }
+  if (number == 1 && cipher.mode == "CTR") std::fill_n(inputs.iv.rbegin(), 3, 0xff);
+  if (filler) std::ranges::fill(inputs.data, *filler);
   if (!passes(match.protocol, Use::kIv)) std::ranges::fill(inputs.iv, 0);
   if (!passes(match.protocol, Use::kData)) std::ranges::fill(inputs.data, 0);
   if (cipher.algorithm == "aes")
@@ -165,6 +167,16 @@ bool chains(Runner& runner, const CipherMatch& match, Inputs inputs) {
          match.cipher(inputs.key, left, more);
 }
 
+NearMiss near_miss_of(const CipherMatch& match, const Inputs& inputs, const Bytes& answer,
+                      const Bytes& expected) {
+  std::string reason =
+      match.rounds == 0 ? "" : fmt::format("it takes {} rounds, so ", match.rounds);
+  reason += fmt::format("it gives {} where {} gives {}, with the key {}", hex(answer),
+                        match.cipher.name, hex(expected), hex(inputs.key));
+  if (!inputs.iv.empty()) reason += " and the IV " + hex(inputs.iv);
+  return {reason, hex(inputs.data)};
+}
+
 }  // namespace
 
 std::optional<CipherMatch> match_cipher(Runner& runner, const Protocol& probe,
@@ -180,6 +192,11 @@ std::optional<CipherMatch> match_cipher(Runner& runner, const Protocol& probe,
       const unsigned rounds = other_rounds ? rounds_that_give(cipher, inputs, output) : 0;
       if (other_rounds ? rounds == 0 : cipher(inputs.key, inputs.iv, inputs.data) != output)
         continue;
+      // A function that is told how many rounds to take is not to blame for their number.
+      const auto is_told = [&](const Step& step) {
+        return std::ranges::count(step.arguments, Argument{Use::kConstant, rounds}) > 0;
+      };
+      if (other_rounds && std::ranges::any_of(probe.steps, is_told)) continue;
       CipherMatch match = wire(cipher, probe, wiring);
       match.rounds = rounds;
       return match;
@@ -188,30 +205,35 @@ std::optional<CipherMatch> match_cipher(Runner& runner, const Protocol& probe,
   return std::nullopt;
 }
 
-Verdict check_cipher(Runner& runner, const CipherMatch& match, size_t blocks) {
+Verdict check_cipher(Runner& runner, const CipherMatch& match) {
   const Cipher& cipher = match.cipher;
   Verdict verdict = {.algorithm = std::string(cipher.algorithm), .protocol = match.protocol};
-  constexpr size_t kFewestInputs = 3;
-  runner.allow(1'200'000, 500'000, 10'000);
   size_t count = 0;
-  for (size_t done = 0; done < blocks * cipher.block || count < kFewestInputs; ++count) {
-    const Inputs inputs = trial(match, count);
+  // False if the function does not finish, or is wrong.
+  const auto agrees = [&](const Inputs& inputs) {
     const auto answer = runner.answer(match.protocol, inputs);
-    if (!answer) break;
+    if (!answer) return false;
     const Bytes expected = cipher(inputs.key, inputs.iv, inputs.data);
-    if (*answer != expected) {
-      std::string reason =
-          match.rounds == 0 ? "" : fmt::format("it takes {} rounds, so ", match.rounds);
-      reason += fmt::format("it gives {} where {} gives {}, with the key {}", hex(*answer),
-                            cipher.name, hex(expected), hex(inputs.key));
-      if (!inputs.iv.empty()) reason += " and the IV " + hex(inputs.iv);
-      verdict.near_miss = {reason, hex(inputs.data)};
-      return verdict;
-    }
-    done += inputs.data.size();
-    verdict.inputs = inputs;
+    if (*answer != expected) verdict.near_miss = near_miss_of(match, inputs, *answer, expected);
+    ++count;
+    return !verdict.near_miss;
+  };
+
+  runner.allow(20'000'000, 1'000'000, 10'000);
+  for (const uint64_t number : compared_numbers(runner.program(), match.protocol)) {
+    if (!agrees(trial(match, 0, number))) return verdict;
   }
-  verdict.tested = count >= kFewestInputs;
+  runner.allow(8'000'000, 1'000'000, 10'000);
+  // After as many inputs again without a new entry, hardly one entry in 50,000 is still unread.
+  constexpr size_t kFewestInputs = 4;
+  for (size_t number = 0, enough = kFewestInputs; number < enough; ++number) {
+    if (runner.exhausted() && number >= kFewestInputs) break;
+    const uint64_t reached = runner.machine().entries_reached();
+    verdict.inputs = trial(match, number);
+    if (!agrees(verdict.inputs)) return verdict;
+    if (runner.machine().entries_reached() > reached) enough = std::max(enough, 2 * number + 2);
+  }
+  verdict.tested = true;
   verdict.evidence = fmt::format("{} gave the answers of {} on {} inputs", describe(match.protocol),
                                  cipher.name, count);
   return verdict;
@@ -222,11 +244,19 @@ void add_cipher_recipe(Verdict& verdict, Runner& runner, const CipherMatch& matc
   CipherMatch alone = match;
   if (match.protocol.main > 0) {
     alone.protocol = without_setter(runner, match, verdict.inputs).value_or(match.protocol);
-    if (!check_cipher(runner, alone, 0).tested) alone = match;
+    if (!check_cipher(runner, alone).tested) alone = match;
   }
   if (!passes(alone.protocol, Use::kData) ||
       (match.cipher.iv_size != 0 && !passes(alone.protocol, Use::kIv))) {
     verdict.irreplaceable = "its data or its IV is not among its arguments";
+    return;
+  }
+  if (match.cipher.mode == "CTR" && match.cipher.iv_size < match.cipher.block) {
+    verdict.irreplaceable = "its counter is narrower than the standard one";
+    return;
+  }
+  if (alone.protocol.main_step().find(Use::kZeros)) {
+    verdict.irreplaceable = "it keeps its position in the key stream from call to call";
     return;
   }
   if (match.cipher.mode == "CTR" || (match.cipher.mode.empty() && match.cipher.iv_size == 16)) {

@@ -22,9 +22,9 @@ struct CipherMatch {
 std::optional<CipherMatch> match_cipher(Runner& runner, const Protocol& probe,
                                         const Outcome& outcome, bool other_rounds = false);
 
-// Compares the function with OpenSSL on a known answer and up to `blocks` random blocks. The
-// verdict has no parameters.
-Verdict check_cipher(Runner& runner, const CipherMatch& match, size_t blocks);
+// Compares the function with OpenSSL on a known answer, on its special cases, and on random inputs
+// until those reach no new entries of its tables. The verdict has no parameters.
+Verdict check_cipher(Runner& runner, const CipherMatch& match);
 
 void add_cipher_recipe(Verdict& verdict, Runner& runner, const CipherMatch& match);
 

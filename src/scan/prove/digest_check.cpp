@@ -1,33 +1,63 @@
 #include "scan/prove/digest_check.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+
+#include "scan/prove/shapes.h"
 
 namespace offramp::proof {
 namespace {
 
-std::vector<Inputs> trials_for(DigestFunction function, size_t fixed) {
-  const Digest& digest = *function.digest;
-  const size_t block = digest.block;
+std::vector<Inputs> blocks_for(const Digest& digest, size_t fixed) {
   std::vector<Inputs> trials;
-  if (function.form == DigestFunction::kCompression) {
-    for (uint64_t salt = 0; salt < 8; ++salt) {
-      const size_t size = fixed != 0 ? fixed : block * (1 + salt % 3);
-      trials.push_back({.data = salt == 1 ? Bytes(size, 0xff) : random_bytes(size, salt),
-                        .seed = salt == 0 ? digest.first_state
-                                          : random_bytes(digest.first_state.size(), ~salt)});
-    }
-    return trials;
+  for (uint64_t salt = 0; salt < 8; ++salt) {
+    const size_t size = fixed != 0 ? fixed : digest.block * (1 + salt % 3);
+    trials.push_back(
+        {.data = salt == 1 ? Bytes(size, 0xff) : random_bytes(size, salt),
+         .seed = salt == 0 ? digest.first_state : random_bytes(digest.first_state.size(), ~salt)});
   }
+  return trials;
+}
+
+bool takes_text(const Step& step) { return step.find(Use::kData) && !step.find(Use::kLength); }
+
+// Whether the main step leaves the digest to a later one, and so may be called again.
+bool takes_pieces(Runner& runner, const Protocol& protocol, DigestFunction function) {
+  if (protocol.main == 0) return false;
+  const Inputs inputs = {.data = {1, 2, 3}, .key = {4}};
+  const auto begun = runner.run({{protocol.steps[0], protocol.main_step()}, 1}, inputs);
+  const Bytes digest = slice(expected_digest(function, inputs), 0, 16);
+  return begun && !find_written(begun->context, digest) &&
+         !find_written(begun->context, swap_words(digest, function.digest->word));
+}
+
+std::vector<Inputs> messages_for(Runner& runner, const Protocol& protocol,
+                                 DigestFunction function) {
+  constexpr size_t kLongest = 1500;
+  const size_t block = function.digest->block;
   // The length takes the last eighth of a block, so padding spills over from `fits + 1` bytes on.
   const size_t fits = block - block / 8 - 1;
-  const std::array key_sizes = {size_t{20}, size_t{4}, block, block + 1, size_t{32}};
+  std::vector<Inputs> trials = {{.data = {'a', 'b', 'c'}}};
   for (const size_t size :
-       {size_t{3}, size_t{0}, fits, fits + 1, block - 1, block, block + 1, 3 * block + 17}) {
-    trials.push_back({.data = size == 3 ? Bytes{'a', 'b', 'c'} : random_bytes(size, size)});
-    if (function.form != DigestFunction::kHmac) continue;
-    trials.back().key = random_bytes(key_sizes[(trials.size() - 1) % key_sizes.size()], size + 1);
+       {size_t{0}, fits, fits + 1, block - 1, block, block + 1, 3 * block + 17}) {
+    trials.push_back({.data = random_bytes(size, size)});
+  }
+  // Some functions count the bits in 16. A test of that takes long, so only whole ones get it.
+  if (protocol.main == 0) trials.push_back({.data = random_bytes(8192, 0)});
+  if (takes_pieces(runner, protocol, function)) {
+    trials.push_back({.data = random_bytes(block + 9, 1), .cuts = {5, 22, block}});
+    trials.push_back({.data = random_bytes(2 * block + 30, 2), .cuts = {7, 2 * block + 3}});
+  }
+  for (const uint64_t number : compared_numbers(runner.program(), protocol)) {
+    if (number > 0 && number <= kLongest) trials.push_back({.data = Bytes(number, number)});
+  }
+  const std::array key_sizes = {size_t{20}, size_t{4}, block, block + 1, size_t{32}};
+  for (size_t i = 0; Inputs& trial : trials) {
+    if (takes_text(protocol.main_step())) std::ranges::replace(trial.data, 0, 1);
+    if (function.form == DigestFunction::kHmac)
+      trial.key = random_bytes(key_sizes[i % key_sizes.size()], i);
+    ++i;
   }
   return trials;
 }
@@ -56,7 +86,8 @@ Verdict check_digest(Runner& runner, const Protocol& protocol, DigestFunction fu
                      .protocol = protocol};
   runner.allow(4'000'000, 400'000, 2000);
   size_t count = 0;
-  for (const Inputs& inputs : trials_for(function, fixed)) {
+  for (const Inputs& inputs :
+       is_step ? blocks_for(*function.digest, fixed) : messages_for(runner, protocol, function)) {
     const auto answer = runner.answer(protocol, inputs);
     if (!answer) continue;
     const Bytes expected = expected_digest(function, inputs);
@@ -66,18 +97,26 @@ Verdict check_digest(Runner& runner, const Protocol& protocol, DigestFunction fu
       std::string reason =
           fmt::format("it gives {} where {} gives {}", hex(*answer), subject, hex(expected));
       if (keyed) reason += ", with the key " + hex(inputs.key);
+      if (!inputs.cuts.empty())
+        reason += fmt::format(", in pieces that end at bytes {}", fmt::join(inputs.cuts, ", "));
       if (is_step) reason += ", from the state " + hex(inputs.seed);
       verdict.near_miss = {reason, hex(inputs.data)};
       return verdict;
     }
     ++count;
-    verdict.inputs = inputs;
+    if (inputs.data.size() <= 4 * function.digest->block &&
+        inputs.data.size() > verdict.inputs.data.size())
+      verdict.inputs = inputs;
   }
   constexpr size_t kFewestInputs = 5;
   verdict.tested = count >= kFewestInputs;
   verdict.evidence =
       fmt::format("{} gave the answers of {} on {} inputs", describe(protocol), subject, count);
   if (!verdict.tested) return verdict;
+  if (!is_step && takes_text(protocol.main_step())) {
+    verdict.irreplaceable = "its data ends at a zero byte";
+    return verdict;
+  }
   const Lengths lengths = {fixed, is_step ? function.digest->block : 1};
   add_recipe(verdict, runner, protocol, function, lengths, fixed != 0 ? fixed : uint64_t(ones(28)));
   return verdict;

@@ -11,7 +11,7 @@ namespace offramp::proof {
 Bytes expected_digest(DigestFunction function, const Inputs& inputs);
 
 // Compares a protocol with the reference on known and random messages of every kind of padding.
-// `fixed` is the only length that it takes, or 0.
+// `fixed` is the only length that it takes, or 0. An update function also gets messages in pieces.
 Verdict check_digest(Runner& runner, const Protocol& protocol, DigestFunction function,
                      size_t fixed);
 

@@ -210,10 +210,10 @@ std::optional<CrcFunction> recover_crc(const Sum& sum) {
   std::array<uint64_t, 8> effects{};
   for (unsigned bit = 0; bit < 8; ++bit) {
     const auto effect = effect_of(sum, 1 << bit, 0);
-    if (!effect) return std::nullopt;
+    if (effect.value_or(0) == 0) return std::nullopt;
     effects[bit] = *effect;
     // A linear function is worth more time, as one that builds its table on each call needs.
-    if (bit == 0 && *effect != 0) sum.runner->allow(10'000'000, 300'000, 1000);
+    if (bit == 0) sum.runner->allow(10'000'000, 300'000, 1000);
   }
   const std::vector<CrcFunction> candidates = polynomials(effects, sum.result_width);
   if (candidates.empty()) return std::nullopt;

@@ -15,7 +15,7 @@ std::vector<Step> steps_for(const Function& function, const Choices& pointers,
     std::vector<Step> longer;
     for (const Step& step : steps) {
       for (const Argument& choice : type.is_pointer() ? pointers : integers) {
-        const bool repeats = choice.use == Use::kConstant || choice.use == Use::kScratch;
+        const bool repeats = choice.use >= Use::kConstant;
         if ((!repeats && step.find(choice.use)) || longer.size() == kMostSteps) continue;
         if (choice.use == Use::kConstant && choice.value > ones(type.width)) continue;
         if (choice.use == Use::kScratch && type.width != 64) continue;
@@ -32,6 +32,19 @@ Choices constants(std::initializer_list<uint64_t> values) {
   Choices choices;
   for (const uint64_t value : values) choices.push_back({Use::kConstant, value});
   return choices;
+}
+
+std::set<uint64_t> compared_numbers(Program& program, const Protocol& protocol) {
+  constexpr size_t kMost = 24;
+  std::set<uint64_t> numbers;
+  for (const Step& step : protocol.steps) {
+    for (const Function* function : program.reach(*step.function).functions) {
+      for (const uint64_t number : program.code(*function).compared) {
+        if (numbers.size() < kMost) numbers.insert(number);
+      }
+    }
+  }
+  return numbers;
 }
 
 std::vector<Spot> scratch_spots(const Protocol& protocol, const Outcome& outcome) {

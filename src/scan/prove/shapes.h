@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <vector>
 
 #include "scan/prove/machine/protocol.h"
@@ -12,11 +13,14 @@ namespace offramp::proof {
 using Choices = std::vector<Argument>;
 
 // The steps that give each pointer one of `pointers` and each integer one of `integers`, in the
-// order of those lists. No use but kConstant and kScratch appears twice in a step.
+// order of those lists. No use before kConstant appears twice in a step.
 std::vector<Step> steps_for(const Function& function, const Choices& pointers,
                             const Choices& integers);
 
 Choices constants(std::initializer_list<uint64_t> values);
+
+// The first of the numbers that a protocol's code compares with, where its special cases are.
+std::set<uint64_t> compared_numbers(Program& program, const Protocol& protocol);
 
 // Where a run of a protocol with scratch arguments might have had an input or left a result.
 struct Spot {

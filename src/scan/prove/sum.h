@@ -2,7 +2,6 @@
 
 #pragma once
 
-#include <functional>
 #include <optional>
 
 #include "scan/prove/verdict.h"
@@ -16,6 +15,7 @@ struct Sum {
   Lengths lengths;
   bool is_text = false;     // A zero byte ends the data.
   bool has_gaps = false;    // Some values of its length are not a whole number of units.
+  bool is_generic = false;  // An argument chooses among sums, and has been given one of its values.
   unsigned seed_width = 0;  // 0 if it takes no running value.
   unsigned result_width = 0;
 
@@ -29,11 +29,13 @@ struct Sum {
   uint64_t longest() const;
 };
 
-// Tries the ways to call a function, likeliest first, until `accept` returns true.
-void for_each_sum(Runner& runner, const Function& function,
-                  const std::function<bool(const Sum&)>& accept);
+// The argument of a step that has the data, in whatever form.
+std::optional<size_t> data_position(const Step& step);
+bool is_by_value(const Step& step);
 
-// A running sum between the functions of its file that start and finish it, in each way that works.
-std::vector<Sum> with_start_and_finish(const Sum& sum);
+// Finds how a function knows where its data ends. False if it does not read all of it.
+bool measure_lengths(Sum& sum);
+// Finds the result, and whether it is a running value in the context. False if there is none.
+bool locate_result(Sum& sum, bool may_be_running);
 
 }  // namespace offramp::proof

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "scan/prove/chain.h"
+#include "scan/prove/shapes.h"
+
 namespace offramp::proof {
 namespace {
 
@@ -39,15 +42,13 @@ std::vector<Trial> quick_trials(const Sum& sum) {
 
 // Inputs made of what the code compares with, which is where its special cases are.
 std::vector<Trial> suspicious_trials(const Sum& sum) {
-  constexpr size_t kMostConstants = 24;
   constexpr size_t kLongest = 70'000;
   Program& program = sum.runner->program();
   const Reach reach = program.reach(*sum.protocol.main_step().function);
-  std::set<uint64_t> numbers;
+  const std::set<uint64_t> numbers = compared_numbers(program, sum.protocol);
   Bytes in_order;
   for (const Function* function : reach.functions) {
     for (const uint64_t number : program.code(*function).compared) {
-      if (numbers.size() < kMostConstants) numbers.insert(number);
       if (number > 0 && number < 256 && in_order.size() < 12) in_order.push_back(number);
     }
   }
@@ -167,6 +168,9 @@ class Comparison {
 
 Proof try_to_prove(const Sum& sum, const SumReference& reference) {
   if (sum.is_text) return {.obstacle = "its data ends at a zero byte"};
+  if (sum.protocol.main_step().find(Use::kChain))
+    return {.obstacle = "it takes a chain of buffers"};
+  if (sum.protocol.resets_variables) return {.obstacle = "a variable holds its state"};
   if (sum.has_gaps) return {.obstacle = "some lengths are not a whole number of its words"};
   Proof proof =
       prove_by_induction(sum.runner->machine(), sum.protocol, sum.lengths, *reference.algebra);
@@ -229,6 +233,12 @@ Verdict check(const Sum& sum, const SumReference& reference, Computation computa
   } else {
     verdict.evidence = fmt::format("{} gave the answers of {} on {} inputs", call, reference.name,
                                    comparison.count());
+    if (sum.protocol.main_step().find(Use::kChain)) {
+      verdict.evidence += describe_pieces(*sum.runner, sum.protocol, verdict.inputs);
+    }
+    if (sum.has_gaps)
+      verdict.evidence += fmt::format(", all of whole {}-byte words", sum.lengths.unit);
+    if (sum.protocol.resets_variables) verdict.evidence += ", each as the program's first call";
     if (!proof.obstacle.empty()) verdict.evidence += "; no proof, as " + proof.obstacle;
   }
   if (sum.is_text || sum.has_gaps) {

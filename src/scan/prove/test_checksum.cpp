@@ -1,22 +1,11 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "scan/prove/shapes.h"
 #include "scan/prove/sum_check.h"
 #include "scan/prove/symbolic/checksum_algebra.h"
 #include "scan/prove/testers.h"
 
 namespace offramp::proof {
 namespace {
-
-constexpr std::array<uint64_t, 4> kUnitWeights = {1, 256, kChecksumModulus - 1,
-                                                  kChecksumModulus - 256};
-
-uint64_t difference_of(uint64_t after, uint64_t before) {
-  return (after % kChecksumModulus + kChecksumModulus - before % kChecksumModulus) %
-         kChecksumModulus;
-}
 
 SumReference reference_for(const ChecksumFunction& function) {
   constexpr std::array kNames = {"the Internet checksum", "the one's-complement sum",
@@ -46,38 +35,16 @@ bool moves_like_a_sum(const Sum& sum, uint64_t salt) {
   const auto before = sum(data);
   ++data[at];
   const auto after = sum(data);
-  return !before || !after || std::ranges::count(kUnitWeights, difference_of(*after, *before)) > 0;
+  return !before || !after || is_unit_weight(residue(*after - SignedWord{*before}));
 }
-
-// RFC 1624 and folding: the result is a signed sum of the arguments, and fits 16 bits.
-class Update {
- public:
-  explicit Update(const Subject& subject) : subject_(subject) {}
-
-  std::optional<uint64_t> operator()(const std::vector<uint64_t>& values) {
-    Step step = {&subject_.function, {}};
-    for (const uint64_t value : values) step.arguments.push_back({Use::kConstant, value});
-    const auto answer = subject_.runner.answer({.steps = {step}, .result = {.size = 8}}, {});
-    return answer ? std::optional(to_number(*answer)) : std::nullopt;
-  }
-
-  std::vector<uint64_t> random_values(uint64_t salt) const {
-    std::vector<uint64_t> values;
-    for (const Type type : subject_.function.parameters) {
-      values.push_back(to_number(random_bytes(8, 8 * salt + values.size())) & ones(type.width));
-    }
-    return values;
-  }
-
- private:
-  const Subject& subject_;
-};
 
 }  // namespace
 
 std::optional<Verdict> test_checksum(const Sum& sum, std::string_view guess) {
   const bool too_short = sum.lengths.fixed != 0 && sum.lengths.fixed < 4;
-  if (sum.result_width < 16 || too_short || !moves_like_a_sum(sum, 0)) return std::nullopt;
+  // Words in several arguments are left to test_checksum_parts, which varies them all.
+  const bool has_more_words = sum.takes_a_value() && sum.protocol.main_step().find(Use::kConstant);
+  if (sum.result_width < 16 || too_short || has_more_words || !moves_like_a_sum(sum, 0)) return std::nullopt;
   for (const auto form :
        {ChecksumFunction::kComplemented, ChecksumFunction::kFolded, ChecksumFunction::kPartial}) {
     // Adding up words is common enough, so a sum that is never folded needs the guess's word too.
@@ -91,12 +58,15 @@ std::optional<Verdict> test_checksum(const Sum& sum, std::string_view guess) {
                                                              : 256U};
       SumReference reference = reference_for(function);
       // Only long data tells a folded sum from one that is cut to 16 bits, or not folded at all.
-      const auto agrees_on_long = [&](uint64_t salt) {
-        const Bytes data = sum.sample(40, salt);
-        const auto result = sum(data);
-        return result && function.normalise(*result) == function(data, 0);
+      const auto agrees_on = [&](size_t units, uint64_t salt) {
+        const Bytes data = sum.sample(units, units + salt);
+        const uint64_t seed = reference.seed(salt * 0x9e3779b1 & ones(sum.seed_width));
+        const auto result = sum(data, seed);
+        return result && function.normalise(*result) == function(data, seed);
       };
-      if (!agrees_on_long(1) || !agrees_on_long(2) || !resembles(sum, reference)) continue;
+      if (!agrees_on(40, 0) || !agrees_on(44, 0)) continue;
+      // One that is wrong for every odd length is a near miss too.
+      if (!(agrees_on(2, 1) && agrees_on(4, 2)) && !resembles(sum, reference)) continue;
 
       const std::unique_ptr<Algebra> algebra = checksum_algebra(function);
       reference.algebra = algebra.get();
@@ -117,44 +87,6 @@ bool is_surely_no_checksum(const Sum& sum) {
   constexpr std::array<uint64_t, 6> kSalts = {1, 2, 3, 4, 5, 6};
   return sum.result_width >= 16 &&
          std::ranges::none_of(kSalts, [&](uint64_t salt) { return moves_like_a_sum(sum, salt); });
-}
-
-std::optional<Verdict> test_checksum_update(const Subject& subject) {
-  const Function& function = subject.function;
-  const auto is_word = [](Type type) { return type.is_integer() && type.width >= 16; };
-  if (function.parameters.empty() || !is_word(function.result) ||
-      !std::ranges::all_of(function.parameters, is_word)) {
-    return std::nullopt;
-  }
-  Update update(subject);
-  const std::vector<uint64_t> origin = update.random_values(0);
-  const auto at_origin = update(origin);
-  std::vector<uint64_t> weights;
-  for (size_t i = 0; at_origin && i < origin.size(); ++i) {
-    std::vector<uint64_t> moved = origin;
-    ++moved[i];
-    weights.push_back(difference_of(update(moved).value_or(*at_origin), *at_origin));
-    if (std::ranges::count(kUnitWeights, weights.back()) == 0) return std::nullopt;
-  }
-  constexpr uint64_t kTrials = 200;
-  bool carried = false;
-  for (uint64_t salt = 0; salt < kTrials; ++salt) {
-    const std::vector<uint64_t> values = update.random_values(salt);
-    const auto result = update(values);
-    if (!at_origin || !result || *result > 0xffff) return std::nullopt;
-    uint64_t expected = 0;
-    for (size_t i = 0; i < values.size(); ++i)
-      expected += values[i] % kChecksumModulus * weights[i];
-    if (difference_of(*result, expected) != 0) return std::nullopt;
-    carried |= values.size() > 1 || values[0] > 0xffff;
-  }
-  if (!carried) return std::nullopt;
-  return Verdict{.algorithm = "checksum",
-                 .tested = true,
-                 .parameters = {{"name", "Internet checksum"}, {"form", "incremental"}},
-                 .evidence = fmt::format(
-                     "it gave the one's-complement sum of its arguments on {} inputs", kTrials),
-                 .irreplaceable = "it takes a few words, not a buffer"};
 }
 
 }  // namespace offramp::proof

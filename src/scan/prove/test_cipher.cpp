@@ -14,8 +14,6 @@
 namespace offramp::proof {
 namespace {
 
-const Choices kPointers = {{Use::kContext}, {Use::kScratch}};
-
 // At most `most` of the integers are sizes, each a different one. The others are flags.
 std::vector<Step> steps_with_sizes(const Subject& subject, const Function& function,
                                    std::initializer_list<uint64_t> sizes, size_t most) {
@@ -25,7 +23,11 @@ std::vector<Step> steps_with_sizes(const Subject& subject, const Function& funct
   integers.insert(integers.end(), {{Use::kConstant, 0}, {Use::kConstant, 1}});
   // A key or a block of DES fits in an integer.
   if (subject.guess == "des") integers.insert(integers.begin(), {Use::kScratch});
-  std::vector<Step> steps = steps_for(function, kPointers, integers);
+  Choices pointers = {{Use::kContext}, {Use::kScratch}};
+  // Beside a context, an IV, an input and an output may be a position in the key stream.
+  if (std::ranges::count_if(function.parameters, &Type::is_pointer) > 4)
+    pointers.push_back({Use::kZeros});
+  std::vector<Step> steps = steps_for(function, pointers, integers);
   std::erase_if(steps, [&](const Step& step) {
     std::multiset<uint64_t> given;
     for (const Argument& argument : step.arguments) {
@@ -56,28 +58,43 @@ bool is_tidy(const std::vector<Spot>& spots) {
                              [](const Spot& spot) { return spot.buffer->extent(kRead) <= 64; });
 }
 
+// A key's size is in bytes, bits or words, and may come with AES's number of rounds.
+std::vector<Step> setter_steps(const Subject& subject, const Function& function) {
+  std::vector<Step> steps;
+  for (const auto& [size, rounds] : {std::pair{4U, 10U}, {16, 10}, {8, 14}, {32, 14}, {6, 12}}) {
+    for (Step& step : steps_with_sizes(subject, function, {size, rounds}, 2)) {
+      const auto is_size = [](const Argument& argument) { return argument.value > 1; };
+      if (std::ranges::count_if(step.arguments, is_size) == 2) steps.push_back(std::move(step));
+    }
+  }
+  std::ranges::move(steps_with_sizes(subject, function, {16, 128, 32, 256, 24, 192, 8, 4, 10}, 1),
+                    std::back_inserter(steps));
+  return steps;
+}
+
 std::vector<Step> find_key_setters(const Subject& subject, const Partners& partners) {
   constexpr size_t kMostForOneFunction = 6;
-  Runner& runner = subject.runner;
+  Runner runner(subject.runner.program());
   std::vector<Step> setters;
   for (const Function* function : partners.functions) {
     if (function->parameters.size() > 5) continue;
     runner.allow(1'000'000, 500'000, 0);
     std::vector<Bytes> seen;
-    for (const Step& step :
-         steps_with_sizes(subject, *function, {16, 128, 32, 256, 24, 192, 8}, 1)) {
+    for (const Step& step : setter_steps(subject, *function)) {
       const Protocol protocol = {{step}};
       const uint64_t writes = runner.machine().variable_writes();
+      const uint64_t memory = runner.machine().memory();
       const std::optional<Outcome> outcome =
           step.find(Use::kScratch) ? runner.run(protocol, {}) : std::nullopt;
       if (!outcome) continue;
       const std::vector<Spot> spots = scratch_spots(protocol, *outcome);
-      const size_t stored = step.find(Use::kContext) ? outcome->context.count(kWritten)
-                                                     : runner.machine().variable_writes() - writes;
+      const size_t stored = step.makes_context() ? outcome->context.count(kWritten)
+                                                 : runner.machine().variable_writes() - writes;
       const auto is_output = [](const Spot& spot) {
         return spot.buffer->count(kWritten) > 0 && spot.buffer->count(kWritten) <= 64;
       };
-      if (stored < 32 || !reads_a_key(spots) || !is_tidy(spots) ||
+      const bool allocates = runner.machine().memory() >= memory + 128;
+      if ((stored < 32 && !(allocates && stored >= 8)) || !reads_a_key(spots) || !is_tidy(spots) ||
           std::ranges::any_of(spots, is_output) ||
           std::ranges::count(seen, outcome->context.after) > 0) {
         continue;
@@ -134,11 +151,17 @@ class Search {
   }
 
   bool found() const { return !verdicts_.empty(); }
+  bool found_with(const Function& setter) const {
+    return std::ranges::any_of(matches_, [&](const CipherMatch& match) {
+      return match.protocol.steps[0].function == &setter;
+    });
+  }
 
   std::optional<Verdict> verdict() {
     if (!found()) return std::nullopt;
+    // What is wrong in one direction, or for one size of key, is a near miss.
     const size_t first =
-        std::ranges::max_element(verdicts_, {}, &Verdict::tested) - verdicts_.begin();
+        std::ranges::min_element(verdicts_, {}, &Verdict::tested) - verdicts_.begin();
     Verdict verdict = verdicts_[first];
     std::vector<CipherMatch> alike;
     for (size_t i = 0; i < matches_.size(); ++i) {
@@ -165,8 +188,7 @@ class Search {
       directions.insert(match.cipher.decrypts);
     }
     Parameters parameters = {{"name", std::string(first.cipher.name)},
-                             {"key_bits", *key_bits.begin()}};
-    if (key_bits.size() > 1) parameters.back().second = fmt::format("{}", fmt::join(key_bits, ","));
+                             {"key_bits", one_or_list(key_bits)}};
     const bool both = directions.size() > 1 || first.cipher.is_symmetric();
     parameters.emplace_back("direction", both                    ? "both"
                                          : first.cipher.decrypts ? "decrypt"
@@ -180,17 +202,21 @@ class Search {
   void confirm(const CipherMatch& match) {
     const auto same = [&](const CipherMatch& known) {
       return known.cipher.key_size == match.cipher.key_size &&
-             known.cipher.decrypts == match.cipher.decrypts;
+             known.cipher.decrypts == match.cipher.decrypts &&
+             known.protocol.steps[0].function == match.protocol.steps[0].function;
     };
     if (std::ranges::any_of(matches_, same)) return;
-    // A hundred blocks read every entry of the tables, which the key sizes share.
+    // The key sizes share their tables.
     const bool new_direction = std::ranges::none_of(matches_, [&](const CipherMatch& known) {
       return known.cipher.decrypts == match.cipher.decrypts;
     });
-    const bool has_tables = match.cipher.algorithm != "chacha";
-    Verdict verdict = check_cipher(runner_, match, !new_direction ? 0 : has_tables ? 100 : 12);
+    if (new_direction) runner_.machine().forget_entries();
+    Verdict verdict = check_cipher(runner_, match);
     runner_.allow(400'000, 400'000, 0);
-    if (!verdict.tested && !verdict.near_miss) return;
+    // A further setter that goes wrong says nothing against the function.
+    const bool is_further =
+        found() && matches_[0].protocol.steps[0].function != match.protocol.steps[0].function;
+    if (!verdict.tested && (!verdict.near_miss || is_further)) return;
     verdict.parameters = parameters_of({match});
     matches_.push_back(match);
     verdicts_.push_back(std::move(verdict));
@@ -204,7 +230,7 @@ class Search {
 
 }  // namespace
 
-std::optional<Verdict> test_cipher(const Subject& subject, Partners& partners) {
+std::optional<Verdict> test_cipher(const Subject& subject) {
   Runner& runner = subject.runner;
   const Function& function = subject.function;
   Search search(subject);
@@ -218,7 +244,14 @@ std::optional<Verdict> test_cipher(const Subject& subject, Partners& partners) {
       continue;
     search.probe({{step}});
   }
-  if (search.found()) return search.verdict();
+  search.look_for_near_misses();
+  return search.verdict();
+}
+
+std::optional<Verdict> test_keyed_cipher(const Subject& subject, Partners& partners) {
+  Runner& runner = subject.runner;
+  const Function& function = subject.function;
+  Search search(subject);
 
   // The sizes are a length in bytes or blocks, and AES's numbers of rounds.
   const uint64_t blocks = kCipherProbeSize / (subject.guess == "des" ? 8 : 16);
@@ -227,18 +260,29 @@ std::optional<Verdict> test_cipher(const Subject& subject, Partners& partners) {
   std::erase_if(steps, [](const Step& step) { return !step.find(Use::kScratch); });
   if (!steps.empty() && !partners.key_setters)
     partners.key_setters = find_key_setters(subject, partners);
-  runner.allow(subject.guess == "des" ? 3'000'000 : 1'500'000, 500'000, 0);
-  const Function* last_setter = nullptr;
+  const uint64_t deadline = runner.machine().spent() + 4'000'000;
   for (const Step& setter : partners.key_setters.value_or(std::vector<Step>{})) {
-    if (setter.function == &function || (search.found() && setter.function != last_setter))
-      continue;
-    last_setter = setter.function;
+    // Once the function has a verdict, other setters are run for their own sake.
+    const bool is_done = search.found() ? partners.tested_setters.contains(setter.function) &&
+                                              !search.found_with(*setter.function)
+                                        : runner.machine().spent() > deadline;
+    if (setter.function == &function || is_done) continue;
+    runner.allow(1'500'000, 400'000, 0);
+    // Both may be told the number of rounds.
+    std::ranges::stable_partition(steps, [&](const Step& step) {
+      return std::ranges::any_of(step.arguments, [&](const Argument& argument) {
+        return argument.value > 1 && std::ranges::count(setter.arguments, argument) > 0;
+      });
+    });
     std::vector<Step> plausible;
     for (const Step& step : steps) {
-      if (step.find(Use::kContext).has_value() != setter.find(Use::kContext).has_value()) continue;
+      if (step.find(Use::kContext).has_value() != setter.makes_context()) continue;
       if (search.probe({{setter, step}, 1})) plausible.push_back(step);
     }
-    if (!plausible.empty() && setter.find(Use::kContext)) steps = std::move(plausible);
+    if (search.found_with(*setter.function)) partners.tested_setters.insert(setter.function);
+    // A setter that leaves the number of rounds unset may make the right step run on and on.
+    if (!plausible.empty() && setter.makes_context() && !runner.exhausted())
+      steps = std::move(plausible);
   }
   search.look_for_near_misses();
   return search.verdict();

@@ -27,6 +27,7 @@ struct Layout {
   Spot block;
   size_t block_offset = 0;
   size_t word = 1;
+  size_t state_word = 1;
 };
 
 std::vector<Layout> layouts(const std::vector<Spot>& spots, const Digest& digest) {
@@ -37,8 +38,10 @@ std::vector<Layout> layouts(const std::vector<Spot>& spots, const Digest& digest
         for (const size_t start : runs_of(*block.buffer, digest.block, kRead)) {
           const bool apart = start >= offset + digest.size || offset >= start + digest.block;
           if (block == state ? !apart : start != 0) continue;
-          for (const size_t word : {size_t{1}, digest.word})
-            found.push_back({state, offset, block, start, word});
+          for (const size_t state_word : {size_t{1}, digest.word}) {
+            for (const size_t word : {size_t{1}, digest.word})
+              found.push_back({state, offset, block, start, word, state_word});
+          }
         }
       }
     }
@@ -49,15 +52,17 @@ std::vector<Layout> layouts(const std::vector<Spot>& spots, const Digest& digest
 bool is_right(const Layout& layout, const Digest& digest) {
   const Buffer& state = *layout.state.buffer;
   const Bytes block = slice(layout.block.buffer->before, layout.block_offset, digest.block);
-  return digest.compress(slice(state.before, layout.state_offset, digest.size),
-                         swap_words(block, layout.word)) ==
-         slice(state.after, layout.state_offset, digest.size);
+  const auto state_in = [&](const Bytes& bytes) {
+    return swap_words(slice(bytes, layout.state_offset, digest.size), layout.state_word);
+  };
+  return digest.compress(state_in(state.before), swap_words(block, layout.word)) ==
+         state_in(state.after);
 }
 
 Verdict check(Runner& runner, Protocol protocol, const Layout& layout, const Digest& digest) {
   layout.state.in(protocol) = {Use::kContext};
-  protocol.planted = {{Use::kSeed, layout.state_offset, digest.size}};
-  protocol.result = {Use::kContext, layout.state_offset, digest.size};
+  protocol.planted = {{Use::kSeed, layout.state_offset, digest.size, layout.state_word}};
+  protocol.result = {Use::kContext, layout.state_offset, digest.size, layout.state_word};
   size_t fixed = digest.block;
   if (layout.block == layout.state) {
     protocol.planted.push_back({Use::kData, layout.block_offset, digest.block, layout.word});
@@ -116,7 +121,6 @@ std::optional<Verdict> test_compression_function(const Subject& subject) {
   }
   // It has the guessed digest's form but not its answers. With the digest's constants it is a near
   // miss, and without them a relative such as MD4.
-
   if (!mismatch || !mismatch->near_miss) return std::nullopt;
   const Reach reach = runner.program().reach(subject.function);
   if (has_round_constants(runner.program(), reach, subject.guess)) return mismatch;

@@ -2,6 +2,7 @@
 
 #include "scan/prove/recover_crc.h"
 #include "scan/prove/sum_check.h"
+#include "scan/prove/sum_search.h"
 #include "scan/prove/symbolic/crc_algebra.h"
 #include "scan/prove/testers.h"
 
@@ -82,6 +83,16 @@ void widen_to_whole(Verdict& verdict, const Sum& sum, const Crc& own) {
   }
 }
 
+// A function for any polynomial has no parameters of its own, and may have been given a wrong one.
+std::optional<Verdict> generic(Verdict verdict, const Crc& crc) {
+  if (!verdict.tested || crc.poly % 2 == 0) return std::nullopt;
+  std::erase_if(verdict.parameters,
+                [](const auto& parameter) { return !parameter.first.starts_with("ref"); });
+  verdict.recipe.reset();
+  verdict.irreplaceable = "its callers choose the polynomial";
+  return verdict;
+}
+
 }  // namespace
 
 std::optional<Verdict> test_crc(const Sum& sum, std::string_view guess) {
@@ -97,6 +108,7 @@ std::optional<Verdict> test_crc(const Sum& sum, std::string_view guess) {
   // Nobody chooses an even polynomial, so a mere likeness to one is chance.
   const bool is_likely = function->crc.poly % 2 == 1 || guess == "crc";
   if (!verdict.tested && !(verdict.near_miss && is_likely)) return std::nullopt;
+  if (sum.is_generic) return generic(std::move(verdict), function->crc);
   if (verdict.tested) widen_to_whole(verdict, sum, function->crc);
   return verdict;
 }

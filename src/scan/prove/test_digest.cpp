@@ -1,7 +1,5 @@
 // Whole digests and HMACs, in one call or as init, update and final.
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "scan/prove/digest_check.h"
@@ -40,18 +38,19 @@ bool reads_all(const Outcome& outcome, const Protocol& protocol, Use use, const 
 // Looks for a digest of the probe in what a protocol leaves behind, and checks any that it finds.
 std::optional<Verdict> recognise(Runner& runner, Protocol protocol, const Outcome& outcome) {
   const bool keyed = is_keyed(protocol.steps[0]);
-  for (const Use use : {Use::kOutput, Use::kContext}) {
-    const Buffer& buffer = outcome.buffer(protocol, use);
-    if (buffer.extent(kWritten) < 16) continue;
-    for (const Digest& digest : known_digests()) {
-      for (const size_t word : {size_t{1}, digest.word}) {
-        const auto offset = find_written(buffer, swap_words(answer_to_probe(digest, keyed), word));
-        if (!offset) continue;
-        protocol.result = {use, *offset, digest.size, word};
-        Verdict verdict = check_digest(
-            runner, protocol, {&digest, keyed ? DigestFunction::kHmac : DigestFunction::kWhole}, 0);
-        if (verdict.tested || verdict.near_miss) return verdict;
-      }
+  const Use use = protocol.steps.back().find(Use::kOutput) ? Use::kOutput : Use::kContext;
+  const Buffer& buffer = outcome.buffer(protocol, use);
+  // An HMAC's final leaves the inner digest in its context, and reads a state that was never set.
+  if (buffer.extent(kWritten) < 16 || (use == Use::kContext && buffer.count(kRead) >= 16))
+    return std::nullopt;
+  for (const Digest& digest : known_digests()) {
+    for (const size_t word : {size_t{1}, digest.word}) {
+      const auto offset = find_written(buffer, swap_words(answer_to_probe(digest, keyed), word));
+      if (!offset) continue;
+      protocol.result = {use, *offset, digest.size, word};
+      Verdict verdict = check_digest(
+          runner, protocol, {&digest, keyed ? DigestFunction::kHmac : DigestFunction::kWhole}, 0);
+      if (verdict.tested || verdict.near_miss) return verdict;
     }
   }
   return std::nullopt;
@@ -98,13 +97,14 @@ std::optional<Verdict> test_one_call(const Subject& subject) {
   std::erase_if(steps, [](const Step& step) {
     const auto has = [&](Use use) { return step.find(use) ? 1 : 0; };
     return has(Use::kData) + has(Use::kSlice) + has(Use::kRange) != 1 ||
-           has(Use::kData) != has(Use::kLength) || !has_whole_key(step) ||
-           has(Use::kOutput) + has(Use::kContext) == 0 ||
+           has(Use::kData) < has(Use::kLength) || !has_whole_key(step) ||
+           (has(Use::kData) > has(Use::kLength) && step.arguments.size() > 2) ||
+           (has(Use::kOutput) + has(Use::kContext) == 0 && !step.function->result.is_pointer()) ||
            has(Use::kOutputSize) > has(Use::kOutput) ||
            std::ranges::count(step.arguments, Use::kConstant, &Argument::use) > 1;
   });
   std::ranges::stable_partition(
-      steps, [](const Step& step) { return step.find(Use::kData) && !step.find(Use::kContext); });
+      steps, [](const Step& step) { return step.find(Use::kLength) && !step.find(Use::kContext); });
   subject.runner.allow(500'000, 150'000, 0);
   std::optional<Verdict> near_miss;
   for (const Step& step : steps) {
@@ -112,13 +112,15 @@ std::optional<Verdict> test_one_call(const Subject& subject) {
     const std::optional<Outcome> outcome = subject.runner.run(protocol, probe());
     if (!outcome) continue;
     if (auto verdict = recognise(subject.runner, protocol, *outcome)) return verdict;
-    if (!near_miss && step.find(Use::kData)) near_miss = as_near_miss(subject, protocol, *outcome);
+    if (!near_miss && step.find(Use::kLength))
+      near_miss = as_near_miss(subject, protocol, *outcome);
   }
   return near_miss && near_miss->near_miss ? near_miss : std::nullopt;
 }
 
-// A start puts a digest's first state into the context, or takes a key.
-std::vector<Step> find_starts(Runner& runner, const Partners& partners) {
+// A start puts a digest's first state into the context or into variables, or takes a key.
+std::vector<Step> find_starts(Program& program, const Partners& partners) {
+  Runner runner(program);
   std::vector<Step> starts;
   std::vector<std::pair<const Function*, Bytes>> seen;
   for (const Function* function : partners.functions) {
@@ -128,7 +130,9 @@ std::vector<Step> find_starts(Runner& runner, const Partners& partners) {
          steps_for(*function, {{Use::kContext}, {Use::kKey}},
                    {{Use::kKeyLength, 8}, {Use::kConstant, 0}, {Use::kConstant, 1}})) {
       const Protocol protocol = {{step}};
-      if (!step.find(Use::kContext) || !has_whole_key(step)) continue;
+      const bool has_context = step.makes_context();
+      if ((!has_context && !step.arguments.empty()) || !has_whole_key(step)) continue;
+      const uint64_t writes = runner.machine().variable_writes();
       const std::optional<Outcome> outcome = runner.run(protocol, probe());
       if (!outcome) continue;
       const auto begins = [&](const Digest& digest) {
@@ -136,7 +140,8 @@ std::vector<Step> find_starts(Runner& runner, const Partners& partners) {
             .has_value();
       };
       // An update function reads a key as well, but writes fewer bytes than a padded key has.
-      const bool starts_it = is_keyed(step)
+      const bool starts_it = !has_context ? runner.machine().variable_writes() > writes
+                             : is_keyed(step)
                                  ? reads_all(*outcome, protocol, Use::kKey, probe().key) &&
                                        outcome->context.count(kWritten) >= 64
                                  : std::ranges::any_of(known_digests(), begins);
@@ -153,67 +158,104 @@ std::vector<Step> find_starts(Runner& runner, const Partners& partners) {
   return starts;
 }
 
-std::optional<Verdict> finish(Runner& runner, const Protocol& begun, const Partners& partners) {
-  const Choices sizes = constants({32, 20, 16, 64, 28, 48});
-  // One that only pads leaves the digest in the context, so those with an output go first.
-  std::vector<const Function*> functions = partners.functions;
-  std::ranges::stable_partition(functions,
-                                [](const Function* one) { return one->parameters.size() > 1; });
-  for (const Function* function : functions) {
-    if (function->parameters.size() > 3 || function == begun.steps[0].function ||
-        std::ranges::count_if(function->parameters, &Type::is_integer) > 1) {
+std::vector<Step> update_steps(const Function& function) {
+  std::vector<Step> steps =
+      steps_for(function, {{Use::kContext}, {Use::kData}}, {{Use::kLength, 8}, {Use::kLength, 1}});
+  std::erase_if(
+      steps, [](const Step& step) { return !step.find(Use::kData) || !step.find(Use::kLength); });
+  return steps;
+}
+
+// A short message waits in the context.
+bool buffers_probe(Runner& runner, const Protocol& begun) {
+  const std::optional<Outcome> outcome = runner.run(begun, probe());
+  return outcome && outcome->buffer(begun, Use::kData).count(kRead) == probe().data.size() &&
+         outcome->buffer(begun, Use::kData).count(kWritten) == 0;
+}
+
+std::optional<Verdict> finish_with(Runner& runner, const Protocol& begun,
+                                   const Function& function) {
+  if (function.parameters.size() > 3 || &function == begun.steps[0].function ||
+      std::ranges::count_if(function.parameters, &Type::is_integer) > 1) {
+    return std::nullopt;
+  }
+  runner.allow(400'000, 150'000, 0);
+  for (const Step& step : steps_for(function, {{Use::kContext}, {Use::kOutput}, {Use::kOutputSize}},
+                                    constants({32, 20, 16, 64, 28, 48}))) {
+    if (step.count(Use::kContext) != begun.main_step().count(Use::kContext) ||
+        step.count(Use::kOutputSize) > step.count(Use::kOutput))
       continue;
-    }
-    for (const Step& step :
-         steps_for(*function, {{Use::kContext}, {Use::kOutput}, {Use::kOutputSize}}, sizes)) {
-      if (!step.find(Use::kContext) || (step.find(Use::kOutputSize) && !step.find(Use::kOutput)))
-        continue;
-      Protocol protocol = begun;
-      protocol.steps.push_back(step);
-      const std::optional<Outcome> outcome = runner.run(protocol, probe());
-      if (!outcome ||
-          (step.find(Use::kOutput) && outcome->buffer(protocol, Use::kOutput).count(kWritten) == 0))
-        continue;
-      if (auto verdict = recognise(runner, protocol, *outcome)) return verdict;
-    }
+    Protocol protocol = begun;
+    protocol.steps.push_back(step);
+    const std::optional<Outcome> outcome = runner.run(protocol, probe());
+    if (auto verdict = outcome ? recognise(runner, protocol, *outcome) : std::nullopt)
+      return verdict;
   }
   return std::nullopt;
 }
 
+// What comes of each function that finishes a digest after these steps.
+std::vector<Verdict> finish(Runner& runner, const Protocol& begun, const Partners& partners) {
+  std::vector<Verdict> verdicts;
+  for (const Function* function : partners.functions) {
+    if (auto verdict = finish_with(runner, begun, *function)) verdicts.push_back(*verdict);
+  }
+  return verdicts;
+}
+
+// Whether a callee would do in the main step's place. The function is then that update's user, and
+// may well give it other data than its own.
+bool calls_an_update(Runner& runner, const Verdict& verdict, const Partners& partners) {
+  Protocol begun = {{verdict.protocol.steps[0], verdict.protocol.main_step()}, 1};
+  const Function& caller = *begun.main_step().function;
+  for (const Function* callee : runner.program().reach(caller).functions) {
+    if (callee == &caller) continue;
+    for (const Step& update : update_steps(*callee)) {
+      runner.allow(400'000, 150'000, 0);
+      begun.steps[1] = update;
+      if (buffers_probe(runner, begun) &&
+          std::ranges::any_of(finish(runner, begun, partners), &Verdict::tested)) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
 std::optional<Verdict> test_update(const Subject& subject, Partners& partners) {
   Runner& runner = subject.runner;
-  std::vector<Step> updates = steps_for(subject.function, {{Use::kContext}, {Use::kData}},
-                                        {{Use::kLength, 8}, {Use::kLength, 1}});
-  std::erase_if(updates, [](const Step& step) { return step.arguments.size() != 3; });
+  const std::vector<Step> updates = update_steps(subject.function);
   if (updates.empty()) return std::nullopt;
-  if (!partners.digest_starts) partners.digest_starts = find_starts(runner, partners);
+  if (!partners.digest_starts) partners.digest_starts = find_starts(runner.program(), partners);
 
   std::vector<Verdict> found;
   size_t failures = 0;
   constexpr size_t kMostFailures = 4;
   for (const Step& start : *partners.digest_starts) {
     for (const Step& update : updates) {
-      if (start.function == &subject.function || failures == kMostFailures) continue;
+      const bool fit = start.makes_context() == update.find(Use::kContext).has_value();
+      if (!fit || start.function == &subject.function || failures == kMostFailures) continue;
       runner.allow(400'000, 150'000, 0);
       const Protocol begun = {{start, update}, 1};
-      const std::optional<Outcome> outcome = runner.run(begun, probe());
-      // A short message waits in the context.
-      if (!outcome || outcome->buffer(begun, Use::kData).count(kRead) != probe().data.size() ||
-          outcome->buffer(begun, Use::kData).count(kWritten) > 0) {
-        continue;
-      }
-      std::optional<Verdict> verdict = finish(runner, begun, partners);
-      if (verdict) found.push_back(std::move(*verdict));
-      if (!verdict) ++failures;
+      if (!buffers_probe(runner, begun)) continue;
+      const std::vector<Verdict> verdicts = finish(runner, begun, partners);
+      found.insert(found.end(), verdicts.begin(), verdicts.end());
+      if (verdicts.empty()) ++failures;
       break;
     }
   }
   if (found.empty()) return std::nullopt;
+  // An HMAC's update only calls its digest's, so either of them works with either start.
+  const auto is_hmac = [](const Verdict& verdict) { return verdict.algorithm == "hmac"; };
+  const bool prefers_hmac =
+      subject.guess == "hmac" ||
+      (std::ranges::any_of(found, is_hmac) && calls_an_update(runner, found[0], partners));
   const auto preference = [&](const Verdict& verdict) {
-    return std::tuple(verdict.tested, (verdict.algorithm == "hmac") == (subject.guess == "hmac"),
-                      verdict.protocol.result.size);
+    return std::tuple(verdict.tested, is_hmac(verdict) == prefers_hmac,
+                      verdict.protocol.result.size, verdict.protocol.result.use == Use::kOutput);
   };
   Verdict best = std::ranges::max(found, {}, preference);
+  if (best.near_miss && calls_an_update(runner, best, partners)) return std::nullopt;
   best.variants = std::move(found);
   return best;
 }
@@ -223,36 +265,6 @@ std::optional<Verdict> test_update(const Subject& subject, Partners& partners) {
 std::optional<Verdict> test_digest(const Subject& subject, Partners& partners) {
   if (auto verdict = test_one_call(subject)) return verdict;
   return test_update(subject, partners);
-}
-
-std::optional<Verdict> test_siphash(const Subject& subject) {
-  if (subject.function.parameters.size() > 5) return std::nullopt;
-  subject.runner.allow(200'000, 20'000, 0);
-  const Choices integers = {{Use::kLength, 8}, {Use::kConstant, 8}};
-  for (const Step& step :
-       steps_for(subject.function, {{Use::kData}, {Use::kKey}, {Use::kOutput}}, integers)) {
-    if (!step.find(Use::kData) || !step.find(Use::kKey) || !step.find(Use::kLength)) continue;
-    const Protocol protocol = {
-        .steps = {step}, .result = {step.find(Use::kOutput) ? Use::kOutput : Use::kReturned, 0, 8}};
-    constexpr size_t kTrials = 24;
-    size_t count = 0;
-    Inputs inputs;
-    for (; count < kTrials; ++count) {
-      inputs = {.data = random_bytes(kTrials - count, count), .key = random_bytes(16, ~count)};
-      const auto answer = subject.runner.answer(protocol, inputs);
-      if (!answer || *answer != siphash(inputs.key, inputs.data)) break;
-    }
-    if (count < kTrials) continue;
-    return Verdict{.algorithm = "hash",
-                   .tested = true,
-                   .parameters = {{"name", "SipHash-2-4"}, {"width", int64_t{64}}},
-                   .evidence = fmt::format("{} gave the answers of SipHash-2-4 on {} inputs",
-                                           describe(protocol), count),
-                   .protocol = protocol,
-                   .inputs = inputs,
-                   .irreplaceable = "no back end offers SipHash"};
-  }
-  return std::nullopt;
 }
 
 }  // namespace offramp::proof

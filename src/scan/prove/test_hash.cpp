@@ -1,5 +1,8 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "scan/prove/shapes.h"
 #include "scan/prove/sum_check.h"
 #include "scan/prove/testers.h"
 
@@ -36,6 +39,36 @@ std::optional<Verdict> test_hash(const Sum& sum, std::string_view /*guess*/) {
       verdict.parameters = {{"name", reference.name}, {"width", int64_t(std::bit_width(kept))}};
       return verdict;
     }
+  }
+  return std::nullopt;
+}
+
+std::optional<Verdict> test_siphash(const Subject& subject) {
+  if (subject.function.parameters.size() > 5) return std::nullopt;
+  subject.runner.allow(200'000, 20'000, 0);
+  const Choices integers = {{Use::kLength, 8}, {Use::kConstant, 8}};
+  for (const Step& step :
+       steps_for(subject.function, {{Use::kData}, {Use::kKey}, {Use::kOutput}}, integers)) {
+    if (!step.find(Use::kData) || !step.find(Use::kKey) || !step.find(Use::kLength)) continue;
+    const Protocol protocol = {
+        .steps = {step}, .result = {step.find(Use::kOutput) ? Use::kOutput : Use::kReturned, 0, 8}};
+    constexpr size_t kTrials = 24;
+    size_t count = 0;
+    Inputs inputs;
+    for (; count < kTrials; ++count) {
+      inputs = {.data = random_bytes(kTrials - count, count), .key = random_bytes(16, ~count)};
+      const auto answer = subject.runner.answer(protocol, inputs);
+      if (!answer || *answer != siphash(inputs.key, inputs.data)) break;
+    }
+    if (count < kTrials) continue;
+    return Verdict{.algorithm = "hash",
+                   .tested = true,
+                   .parameters = {{"name", "SipHash-2-4"}, {"width", int64_t{64}}},
+                   .evidence = fmt::format("{} gave the answers of SipHash-2-4 on {} inputs",
+                                           describe(protocol), count),
+                   .protocol = protocol,
+                   .inputs = inputs,
+                   .irreplaceable = "no back end offers SipHash"};
   }
   return std::nullopt;
 }

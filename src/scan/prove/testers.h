@@ -6,6 +6,7 @@
 #include <span>
 #include <string_view>
 
+#include "scan/prove/partners.h"
 #include "scan/prove/sum.h"
 #include "scan/prove/verdict.h"
 
@@ -24,21 +25,15 @@ struct Subject {
   Runner& runner;
   const Function& function;
   std::string_view guess;
+  bool is_likely = false;  // The guess would be shown even without a test.
 };
 
-// The functions that may start or finish a digest, or set a cipher's key. What is learnt about them
-// serves all the candidates of a file.
-struct Partners {
-  std::vector<const Function*> functions;
-  std::optional<std::vector<Step>> digest_starts;
-  std::optional<std::vector<Step>> key_setters;
-};
-
-std::optional<Verdict> test_checksum_update(const Subject& subject);
+std::optional<Verdict> test_checksum_parts(const Subject& subject);
 std::optional<Verdict> test_siphash(const Subject& subject);
 std::optional<Verdict> test_compression_function(const Subject& subject);
 std::optional<Verdict> test_digest(const Subject& subject, Partners& partners);
-std::optional<Verdict> test_cipher(const Subject& subject, Partners& partners);
+std::optional<Verdict> test_cipher(const Subject& subject);  // It takes its key in the call.
+std::optional<Verdict> test_keyed_cipher(const Subject& subject, Partners& partners);
 std::optional<Verdict> test_chacha_block(const Subject& subject);
 std::optional<Verdict> test_modular_power(const Subject& subject);
 std::optional<Verdict> test_deflate(const Subject& subject);

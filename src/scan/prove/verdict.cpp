@@ -72,6 +72,10 @@ void add_recipe(Verdict& verdict, Runner& runner, const Protocol& protocol, Comp
     verdict.irreplaceable = "it shares a context of its own design with other functions";
     return;
   }
+  if (protocol.steps[0].find(Use::kChain) || protocol.steps[0].find(Use::kTable)) {
+    verdict.irreplaceable = "it takes a chain of buffers, or its caller's table";
+    return;
+  }
   runner.allow(1'000'000, 1'000'000, 0);
   const uint64_t writes = runner.machine().variable_writes();
   const std::optional<Outcome> outcome = runner.run(protocol, verdict.inputs);
@@ -79,6 +83,10 @@ void add_recipe(Verdict& verdict, Runner& runner, const Protocol& protocol, Comp
   if (!outcome || writes != runner.machine().variable_writes() ||
       has_side_effects(protocol, verdict.inputs, *outcome, cipher != nullptr && cipher->chains)) {
     verdict.irreplaceable = "it also reads or changes other state";
+    return;
+  }
+  if (const std::string& missing = runner.machine().improvised(); !missing.empty()) {
+    verdict.irreplaceable = "it " + missing;
     return;
   }
   const Step& step = protocol.steps[0];
@@ -95,6 +103,11 @@ void add_recipe(Verdict& verdict, Runner& runner, const Protocol& protocol, Comp
   }
   add_needs(recipe, runner, *step.function);
   verdict.recipe = std::move(recipe);
+}
+
+Parameter one_or_list(const std::set<int64_t>& numbers) {
+  if (numbers.size() == 1) return *numbers.begin();
+  return fmt::format("{}", fmt::join(numbers, ","));
 }
 
 std::string hex(const Bytes& bytes) { return fmt::format("{:02x}", fmt::join(bytes, "")); }

@@ -74,6 +74,9 @@ struct Verdict {
 void add_recipe(Verdict& verdict, Runner& runner, const Protocol& protocol, Computation computation,
                 Lengths lengths, uint64_t longest);
 
+// 128, or "128,256".
+Parameter one_or_list(const std::set<int64_t>& numbers);
+
 std::string hex(const Bytes& bytes);
 
 }  // namespace offramp::proof

@@ -42,6 +42,24 @@ Finding finding_of(const Project& project, const CallGraph& graph, FunctionId id
   return finding;
 }
 
+// What lies close to a digest may be its update or its final, and what lies close to a cipher may
+// set its key. Only running them together tells. A key setter needs no run of its own, so no class.
+std::optional<Conclusion> as_neighbour(const CallGraph& graph,
+                                       std::span<const Conclusion> conclusions, FunctionId id) {
+  constexpr FunctionId kNear = 12;
+  for (FunctionId other = id - std::min(id, kNear);
+       other < std::min<size_t>(id + kNear, graph.size()); ++other) {
+    const Conclusion& near = conclusions[other];
+    if (!near.holds() || graph[other].unit != graph[id].unit ||
+        graph[other].facts->file != graph[id].facts->file)
+      continue;
+    if (family_of(near.algorithm) == Family::kCipher) return Conclusion();
+    if (family_of(near.algorithm) == Family::kDigest)
+      return Conclusion{near.algorithm, Role::kWrapper, kTrace, id};
+  }
+  return std::nullopt;
+}
+
 // Runs the findings and the guesses.
 std::map<FunctionId, Finding> run_candidates(const Project& project, const CallGraph& graph,
                                              std::span<const Conclusion> conclusions) {
@@ -50,11 +68,13 @@ std::map<FunctionId, Finding> run_candidates(const Project& project, const CallG
   std::vector<Finding> candidates;
   std::vector<uint64_t> fingerprints;
   for (FunctionId id = 0; id < graph.size(); ++id) {
-    const bool suspected = conclusions[id].confidence >= kFaint;
-    if (!suspected && !is_worth_a_try(graph[id])) continue;
+    std::optional<Conclusion> guess = conclusions[id];
+    if (guess->confidence < kFaint) {
+      guess = is_worth_a_try(graph[id]) ? Conclusion() : as_neighbour(graph, conclusions, id);
+    }
+    if (!guess) continue;
     ids.push_back(id);
-    candidates.push_back(
-        finding_of(project, graph, id, suspected ? conclusions[id] : Conclusion()));
+    candidates.push_back(finding_of(project, graph, id, *guess));
     fingerprints.push_back(graph[id].fingerprint);
   }
   add_verdicts(project, candidates, fingerprints);

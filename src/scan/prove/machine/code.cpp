@@ -2,6 +2,9 @@
 
 #include <stdexcept>
 
+#include "scan/prove/machine/aes_steps.h"
+#include "scan/prove/machine/reals.h"
+
 namespace offramp::proof {
 namespace {
 
@@ -21,6 +24,12 @@ Word crc32c_step(Word crc, Word data, unsigned bits) {
   return crc;
 }
 
+Word carryless_product(Word a, uint64_t b) {
+  Word product = 0;
+  for (; b != 0; b &= b - 1) product ^= a << std::countr_zero(b);
+  return product;
+}
+
 }  // namespace
 
 Word compute_rare(Op op, unsigned width, Word a, Word b) {
@@ -34,8 +43,14 @@ Word compute_rare(Op op, unsigned width, Word a, Word b) {
       return divide(op, width, a, b);
     case Op::kCrc32c:
       return crc32c_step(a, b, width);
+    case Op::kCarrylessMul:
+      return carryless_product(a, b);
+    case Op::kAesSteps:
+      return aes_steps(a, b);
+    case Op::kReal:
+      return compute_real(a, b);
     case Op::kSwapBytes:
-      return reversed(a, width, 8);
+      return width <= 64 ? __builtin_bswap64(low) >> (64 - width) : reversed(a, width, 8);
     case Op::kReverseBits:
       return reversed(a, width);
     case Op::kCountOnes:

@@ -9,6 +9,7 @@
 #include <bit>
 #include <cstdint>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -54,6 +55,9 @@ enum class Op : uint8_t {
   kLess,
   kSignedLess,
   kCrc32c,  // The processor's instruction: `a` is the register and `b` has `width` bits of data.
+  kCarrylessMul,
+  kAesSteps,  // `b` says which (see aes_steps.h).
+  kReal,      // `b` says which (see reals.h).
   // result = op a
   kResize,
   kSignExtend,
@@ -62,20 +66,22 @@ enum class Op : uint8_t {
   kCountOnes,
   kLeadingZeros,
   // The rest need more than their operands.
-  kSelect,    // result = a ? b : c
-  kLoad,      // result = *a
-  kStore,     // *a = b
-  kCopy,      // memmove(a, b, c)
-  kFill,      // memset(a, b, c)
-  kReserve,   // result = alloca(a)
-  kAllocate,  // result = calloc(a, 1)
-  kFree,      // free(a)
-  kJump,      // goto instruction b
-  kBranch,    // goto instruction a ? b : c
-  kCall,      // calls[b] of the function at a
-  kReturn,    // return calls[b].arguments
-  kIdentify,  // Asks what the processor can do. The answer is always "nothing special".
-  kTrap,      // for reasons[b]
+  kSelect,      // result = a ? b : c
+  kLoad,        // result = *a
+  kStore,       // *a = b
+  kCopy,        // memmove(a, b, c)
+  kFill,        // memset(a, b, c)
+  kReserve,     // result = alloca(a)
+  kAllocate,    // result = calloc(a, 1)
+  kReallocate,  // result = realloc(b, a)
+  kFree,        // free(a)
+  kJump,        // goto instruction b
+  kBranch,      // goto instruction a ? b : c
+  kCall,        // calls[b] of the function at a
+  kReturn,      // return calls[b].arguments
+  kIdentify,    // Asks what the processor can do. The answer is always "nothing special".
+  kImprovise,   // Stands in for the missing function of reasons[b]: spoils what `a` points to.
+  kTrap,        // for reasons[b]
 };
 
 constexpr bool is_arithmetic(Op op) { return op < Op::kSelect; }
@@ -124,8 +130,14 @@ constexpr Word reversed(Word value, unsigned width, unsigned group = 1) {
 // The operations that are too rare to be worth inlining.
 Word compute_rare(Op op, unsigned width, Word a, Word b);
 
-// An arithmetic operation, before it is cut to the width of its result.
-inline Word compute(Op op, unsigned width, Word a, Word b) {
+// An arithmetic operation, before it is cut to the width of its result. Where neither width is over
+// 64 bits, `Number` may be uint64_t, which is faster.
+template <typename Number>
+[[gnu::always_inline]] inline Number compute_as(Op op, unsigned width, Number a, Number b) {
+  const auto with_sign = [width](Number value) {
+    using Signed = std::conditional_t<sizeof value == sizeof(Word), SignedWord, int64_t>;
+    return static_cast<Signed>(value << (8 * sizeof value - width)) >> (8 * sizeof value - width);
+  };
   switch (op) {
     case Op::kAdd:
       return a + b;
@@ -144,24 +156,24 @@ inline Word compute(Op op, unsigned width, Word a, Word b) {
     case Op::kShiftRight:
       return b < width ? a >> b : 0;
     case Op::kSignedShiftRight:
-      return b < width ? as_signed(a, width) >> b : 0;
+      return b < width ? with_sign(a) >> b : 0;
     case Op::kEqual:
       return a == b;
     case Op::kLess:
       return a < b;
     case Op::kSignedLess:
-      return as_signed(a, width) < as_signed(b, width);
+      return with_sign(a) < with_sign(b);
     case Op::kResize:
       return a;
     case Op::kSignExtend:
-      return as_signed(a, width);
+      return with_sign(a);
     default:
       return compute_rare(op, width, a, b);
   }
 }
 
 inline Word compute(const Instruction& instruction, Word a, Word b) {
-  return compute(instruction.op, instruction.width, a, b) & ones(instruction.result_width);
+  return compute_as(instruction.op, instruction.width, a, b) & ones(instruction.result_width);
 }
 
 }  // namespace offramp::proof

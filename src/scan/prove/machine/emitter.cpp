@@ -9,6 +9,13 @@ std::vector<uint32_t> indices(const Registers& registers) {
   return result;
 }
 
+// A division by zero and too long a shift must stay in the code, where they end a proof.
+bool is_defined(const Instruction& instruction, Word b) {
+  const Op op = instruction.op;
+  if (op >= Op::kDiv && op <= Op::kSignedRem) return b != 0;
+  return op < Op::kShiftLeft || op > Op::kSignedShiftRight || b < instruction.width;
+}
+
 }  // namespace
 
 Register Emitter::fresh(unsigned width) {
@@ -22,6 +29,7 @@ Register Emitter::constant(unsigned width, Word value) {
   if (!constants_.contains(value)) {
     const uint32_t index = fresh(width).index;
     constants_[value] = index;
+    values_[index] = value;
     code_.constants.emplace_back(index, value);
   }
   return {constants_[value], width};
@@ -34,12 +42,28 @@ Register Emitter::undefined(unsigned width) {
   return result;
 }
 
+Register Emitter::variable(Register first_value) {
+  const Register result = fresh(first_value.width);
+  move(result, first_value);
+  return result;
+}
+
+std::optional<Word> Emitter::known(Register a) const {
+  const auto found = values_.find(a.index);
+  return found == values_.end() ? std::nullopt : std::optional(found->second);
+}
+
 Register Emitter::emit(Op op, unsigned width, unsigned result_width, Register a, Register b,
                        Register c) {
-  const Register result = fresh(result_width);
-  code_.instructions.push_back({op, static_cast<uint8_t>(width), static_cast<uint8_t>(result_width),
-                                result.index, a.index, b.index, c.index});
-  return result;
+  Instruction instruction = {
+      op,     static_cast<uint8_t>(width), static_cast<uint8_t>(result_width), 0, a.index, b.index,
+      c.index};
+  if (is_arithmetic(op) && known(a) && known(b) && is_defined(instruction, *known(b))) {
+    return constant(result_width, compute(instruction, *known(a), *known(b)));
+  }
+  instruction.result = fresh(result_width).index;
+  code_.instructions.push_back(instruction);
+  return {instruction.result, result_width};
 }
 
 Register Emitter::binary(Op op, Register a, Register b) {
@@ -53,6 +77,7 @@ Register Emitter::resize(Register a, unsigned width, bool is_signed) {
 }
 
 Register Emitter::select(Register condition, Register yes, Register no) {
+  if (const std::optional<Word> holds = known(condition)) return *holds != 0 ? yes : no;
   return emit(Op::kSelect, yes.width, yes.width, condition, yes, no);
 }
 
@@ -67,6 +92,34 @@ void Emitter::store(Register address, Register value) {
 void Emitter::move(Register to, Register from) {
   const auto width = static_cast<uint8_t>(to.width);
   code_.instructions.push_back({Op::kResize, width, width, to.index, from.index, from.index});
+}
+
+Register Emitter::fold(Op op, const Registers& all) {
+  Register total = all.front();
+  for (const Register next : std::span(all).subspan(1)) total = binary(op, total, next);
+  return total;
+}
+
+Register Emitter::funnel_shift(bool left, Register high, Register low, Register by) {
+  const Register amount = binary(Op::kRem, resize(by, high.width), high.width);
+  const Op with = left ? Op::kShiftLeft : Op::kShiftRight;
+  const Op against = left ? Op::kShiftRight : Op::kShiftLeft;
+  Register entering = left ? low : high;
+  Register rest = binary(Op::kSub, constant(high.width, high.width), amount);
+  // A shift by the whole width is undefined, so two make up one that may be.
+  if (known(amount).value_or(0) == 0) {
+    entering = binary(against, entering, 1);
+    rest = binary(Op::kSub, rest, 1);
+  }
+  const Register kept = binary(with, left ? high : low, amount);
+  return binary(Op::kOr, kept, binary(against, entering, rest));
+}
+
+std::pair<Register, Register> Emitter::add_with_carry(Register a, Register b, Register carry) {
+  const Register part = binary(Op::kAdd, a, b);
+  const Register sum = binary(Op::kAdd, part, resize(carry, a.width));
+  const Register first = binary(Op::kLess, part, a);
+  return {sum, binary(Op::kOr, first, binary(Op::kLess, sum, part))};
 }
 
 Registers Emitter::regroup(const Registers& from, unsigned width) {
@@ -109,6 +162,12 @@ void Emitter::trap(std::string reason) {
   const uint32_t number = code_.reasons.size();
   code_.reasons.push_back(std::move(reason));
   code_.instructions.push_back({.op = Op::kTrap, .b = number});
+}
+
+void Emitter::improvise(Register pointer, std::string reason) {
+  trap(std::move(reason));
+  code_.instructions.back().op = Op::kImprovise;
+  code_.instructions.back().a = pointer.index;
 }
 
 uint32_t Emitter::jump() {

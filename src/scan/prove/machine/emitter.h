@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -23,6 +24,10 @@ class Emitter {
   Register fresh(unsigned width);
   Register constant(unsigned width, Word value);
   Register undefined(unsigned width);
+  // A copy that `move` may change.
+  Register variable(Register first_value);
+  // The value of a constant. Arithmetic on constants gives constants.
+  std::optional<Word> known(Register a) const;
 
   Register binary(Op op, Register a, Register b);
   Register binary(Op op, Register a, Word b) { return binary(op, a, constant(a.width, b)); }
@@ -33,6 +38,15 @@ class Emitter {
   void store(Register address, Register value);
   void move(Register to, Register from);
 
+  Register fold(Op op, const Registers& all);
+  // The top (or bottom) half of `high:low` after a shift to the left (or right).
+  Register funnel_shift(bool left, Register high, Register low, Register by);
+  Register rotate_left(Register a, unsigned by) {
+    return funnel_shift(true, a, a, constant(8, by));
+  }
+  // The sum, and the bit that it carries on.
+  std::pair<Register, Register> add_with_carry(Register a, Register b, Register carry);
+
   // The same bits, lowest first, cut into registers of `width` bits.
   Registers regroup(const Registers& from, unsigned width);
 
@@ -41,6 +55,7 @@ class Emitter {
   void call(Register target, const Registers& arguments, const Registers& results);
   void leave(const Registers& results);
   void trap(std::string reason);
+  void improvise(Register pointer, std::string reason);
 
   // A jump is written first and aimed later, when its target is known.
   uint32_t here() const { return code_.instructions.size(); }
@@ -54,6 +69,7 @@ class Emitter {
  private:
   Code code_;
   std::map<Word, uint32_t> constants_;
+  std::map<uint32_t, Word> values_;  // Of the constants' registers.
 };
 
 }  // namespace offramp::proof

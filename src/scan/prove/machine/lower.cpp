@@ -1,5 +1,6 @@
 #include "scan/prove/machine/lower.h"
 
+#include <fmt/core.h>
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/InlineAsm.h>
@@ -11,6 +12,8 @@
 #include <optional>
 
 #include "scan/prove/machine/builtins.h"
+#include "scan/prove/machine/reals.h"
+#include "scan/prove/machine/uses.h"
 
 namespace offramp::proof {
 namespace {
@@ -48,6 +51,8 @@ uint64_t element_offset(llvm::Type* type, uint64_t index, const llvm::DataLayout
 }
 
 bool is_scalar(llvm::Type* type) { return type->isIntOrPtrTy() || type->isFloatingPointTy(); }
+
+bool is_address(const llvm::Value& value) { return value.getType()->isPointerTy(); }
 
 Word word_of(const llvm::APInt& number) {
   const llvm::APInt wide = number.zextOrTrunc(128);
@@ -104,9 +109,7 @@ class Lowering {
     }
     out_.code().parameters = parameters.size();
     if (function_.isDeclaration()) {
-      Registers results = emit_library_call(out_, function_.getName(), parameters);
-      results.resize(leaves(function_.getReturnType()).size());
-      out_.leave(results);
+      lower_declaration(parameters);
       return std::move(out_.code());
     }
     const llvm::ReversePostOrderTraversal<const llvm::Function*> blocks(&function_);
@@ -116,6 +119,30 @@ class Lowering {
   }
 
  private:
+  void lower_declaration(const Registers& parameters) {
+    const std::string_view name = function_.getName();
+    // A function that is not declared has no parameters, but its argument comes first all the same.
+    const Register first = parameters.empty() ? out_.fresh(32) : parameters[0];
+    Registers results(leaves(function_.getReturnType()).size(), out_.constant(64, 0));
+    if (const auto result = emit_library_call(out_, name, parameters)) {
+      std::ranges::fill(results, *result);
+      return out_.leave(results);
+    }
+    if (const auto result = emit_byte_order(out_, name, first)) {
+      out_.code().parameters = 1;
+      return out_.leave({*result});
+    }
+    const std::string reason = fmt::format("calls {}, which the scanned files do not define", name);
+    const bool is_a_flag = parameters.size() <= 1 && !function_.isVarArg() &&
+                           llvm::none_of(function_.args(), is_address) && only_steers(function_);
+    if (function_.doesNotReturn() || !(results.empty() || is_a_flag)) throw Trap{reason};
+    out_.improvise(out_.constant(64, 0), reason);
+    for (const llvm::Argument& argument : function_.args()) {
+      if (is_address(argument)) out_.improvise(values_[&argument][0], reason);
+    }
+    out_.leave(results);
+  }
+
   void add_leaves(llvm::Type* type, uint64_t offset, std::vector<Leaf>& found) const {
     constexpr size_t kMostLeaves = 256;
     if (type->isVoidTy() || type->isMetadataTy()) return;
@@ -196,9 +223,9 @@ class Lowering {
     }
     // Phis take their values all at once, so one that reads another needs a copy.
     for (Register& source : sources) {
-      if (std::ranges::count(targets, source.index, &Register::index) == 0) continue;
-      const Register copy = out_.fresh(source.width);
-      out_.move(copy, std::exchange(source, copy));
+      if (std::ranges::count(targets, source.index, &Register::index) > 0) {
+        source = out_.variable(source);
+      }
     }
     for (size_t i = 0; i < targets.size(); ++i) out_.move(targets[i], sources[i]);
     jumps_.emplace_back(out_.jump(), to);
@@ -270,8 +297,13 @@ class Lowering {
       case Opcode::Freeze:
         return out_.resize(in[0], width);
       default:
-        throw Trap{std::string("uses the instruction ") + instruction.getOpcodeName()};
+        break;
     }
+    const auto* order = dyn_cast<llvm::FCmpInst>(&instruction);
+    const llvm::StringRef name = order != nullptr ? order->getPredicateName(order->getPredicate())
+                                                  : instruction.getOpcodeName();
+    if (const auto result = emit_real(out_, name, in, width)) return *result;
+    throw Trap{std::string("uses the instruction ") + instruction.getOpcodeName()};
   }
 
   Registers lower_lanes(const llvm::Instruction& instruction) {
@@ -337,13 +369,21 @@ class Lowering {
     return first;
   }
 
-  static size_t lane_of(const llvm::Value* index, size_t lanes) {
-    const auto* number = dyn_cast<llvm::ConstantInt>(index);
-    if (number == nullptr || number->uge(lanes)) throw Trap{"indexes a vector by a variable"};
-    return number->getZExtValue();
+  // The lanes with `value` in the one that `index` names.
+  Registers with_lane(Registers lanes, Register index, Register value) {
+    for (size_t i = 0; i < lanes.size(); ++i)
+      lanes[i] = out_.select(out_.binary(Op::kEqual, index, i), value, lanes[i]);
+    return lanes;
   }
 
-  // The operations that only rearrange registers, and so need no code.
+  Register lane_at(const Registers& lanes, Register index) {
+    Register found = out_.undefined(lanes[0].width);
+    for (size_t i = 0; i < lanes.size(); ++i)
+      found = out_.select(out_.binary(Op::kEqual, index, i), lanes[i], found);
+    return found;
+  }
+
+  // The operations that only rearrange registers, and so mostly need no code.
   std::optional<Registers> rearrange(const llvm::Instruction& instruction) {
     if (!isa<llvm::ExtractElementInst, llvm::InsertElementInst, llvm::ShuffleVectorInst,
              llvm::ExtractValueInst, llvm::InsertValueInst>(instruction)) {
@@ -352,7 +392,7 @@ class Lowering {
     Registers all = operand(instruction, 0);
     llvm::Type* whole = instruction.getOperand(0)->getType();
     if (isa<llvm::ExtractElementInst>(instruction)) {
-      return Registers{all[lane_of(instruction.getOperand(1), all.size())]};
+      return Registers{lane_at(all, operand(instruction, 1)[0])};
     }
     if (const auto* extract = dyn_cast<llvm::ExtractValueInst>(&instruction)) {
       const auto first = all.begin() + first_leaf(whole, extract->getIndices());
@@ -368,23 +408,71 @@ class Lowering {
       return picked;
     }
     const auto* insert = dyn_cast<llvm::InsertValueInst>(&instruction);
-    llvm::copy(second,
-               all.begin() + (insert != nullptr ? first_leaf(whole, insert->getIndices())
-                                                : lane_of(instruction.getOperand(2), all.size())));
+    if (insert == nullptr) return with_lane(all, operand(instruction, 2)[0], second[0]);
+    llvm::copy(second, all.begin() + first_leaf(whole, insert->getIndices()));
     return all;
   }
 
+  // Outputs come first among the operands. An input may share the register of one.
   Registers lower_assembly(const llvm::CallBase& call, const Registers& arguments) {
     const auto& assembly = *llvm::cast<llvm::InlineAsm>(call.getCalledOperand());
-    const Register* tied = nullptr;
-    for (size_t input = 0; const auto& constraint : assembly.ParseConstraints()) {
-      if (!constraint.hasArg() || input == arguments.size()) continue;
-      if (llvm::is_contained(constraint.Codes, "0")) tied = &arguments[input];
-      ++input;
+    const llvm::StringRef text = assembly.getAsmString();
+    Registers results = fresh(call.getType());
+    for (const Register result : results) out_.move(result, out_.constant(64, 0));
+    if (text.contains("cpuid") || text.contains("xgetbv")) {
+      out_.emit(Op::kIdentify, 1, 1, {});
+      return results;
     }
-    std::vector<unsigned> widths;
-    for (const Leaf leaf : leaves(call.getType())) widths.push_back(leaf.width);
-    return emit_assembly(out_, assembly.getAsmString(), arguments, tied, widths);
+    std::vector<AssemblyOperand> operands;
+    for (size_t input = 0, output = 0; const auto& constraint : assembly.ParseConstraints()) {
+      const bool is_result = constraint.Type == llvm::InlineAsm::isOutput && !constraint.isIndirect;
+      if (is_result ? output == results.size()
+                    : !constraint.hasArg() || input == arguments.size()) {
+        break;
+      }
+      const Register value = is_result ? results[output++] : arguments[input++];
+      size_t shared = 0;
+      if (!llvm::StringRef(constraint.Codes.at(0)).getAsInteger(10, shared)) {
+        operands.push_back(operands.at(shared));
+        out_.move(operands.back().value, out_.resize(value, operands.back().value.width));
+      } else {
+        const bool stays = is_result || out_.known(value);
+        operands.push_back(
+            {stays ? value : out_.variable(value), constraint.isIndirect, constraint.Codes[0]});
+      }
+    }
+    const bool is_x86 = function_.getParent()->getTargetTriple().isX86() &&
+                        assembly.getDialect() == llvm::InlineAsm::AD_ATT;
+    const auto is_scalar_argument = [](const llvm::Use& use) { return is_scalar(use->getType()); };
+    if (!(is_x86 || text.trim().empty()) || !llvm::all_of(call.args(), is_scalar_argument) ||
+        call.getType()->isVectorTy()) {
+      throw Trap{"uses inline assembly"};
+    }
+    emit_assembly(out_, text, operands);
+    return results;
+  }
+
+  // A run has one thread, so an atomic operation is a load and a store.
+  Registers lower_atomic(const llvm::Instruction& instruction) {
+    const Register address = operand(instruction, 0)[0];
+    const Register given = operand(instruction, 1)[0];
+    const Register old = out_.load(address, given.width);
+    const auto* update = dyn_cast<llvm::AtomicRMWInst>(&instruction);
+    if (update == nullptr) {
+      const Register equal = out_.binary(Op::kEqual, old, given);
+      out_.store(address, out_.select(equal, operand(instruction, 2)[0], old));
+      return {old, equal};
+    }
+    using Atomic = llvm::AtomicRMWInst;
+    if (update->getOperation() == Atomic::Xchg) {
+      out_.store(address, given);
+    } else if (update->getOperation() == Atomic::Add || update->getOperation() == Atomic::Sub) {
+      const Op op = update->getOperation() == Atomic::Add ? Op::kAdd : Op::kSub;
+      out_.store(address, out_.binary(op, old, given));
+    } else {
+      throw Trap{"uses the instruction atomicrmw"};
+    }
+    return {old};
   }
 
   Registers lower_call(const llvm::CallBase& call) {
@@ -414,6 +502,9 @@ class Lowering {
   Registers lower_value(const llvm::Instruction& instruction) {
     llvm::Type* type = instruction.getType();
     if (isa<llvm::FenceInst>(instruction)) return {};
+    if (isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction)) {
+      return lower_atomic(instruction);
+    }
     if (auto picked = rearrange(instruction)) return std::move(*picked);
     if (const auto* call = dyn_cast<llvm::CallBase>(&instruction)) return lower_call(*call);
     if (const auto* at = dyn_cast<llvm::GEPOperator>(&instruction)) return {lower_address(*at)};

@@ -1,5 +1,7 @@
 #include "scan/prove/machine/machine.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -12,35 +14,61 @@ constexpr unsigned kDeepestCall = 100;
 // Enough to fill sixteen tables bit by bit, or one of 65,536 entries a byte at a time.
 constexpr uint64_t kStartUpFuel = 8'000'000;
 constexpr size_t kMostStartUpCalls = 8;
+constexpr size_t kSmallestTable = 16;
 // Copying or clearing this many bytes costs as much as one instruction.
 constexpr uint64_t kBytesPerInstruction = 32;
 
+// A copy of a fixed size is one instruction, and any other is a call.
+[[gnu::always_inline]] inline void copy_bytes(void* to, const void* from, size_t size) {
+  if (size == 1) {
+    std::memcpy(to, from, 1);
+  } else if (size == 4) {
+    std::memcpy(to, from, 4);
+  } else if (size == 8) {
+    std::memcpy(to, from, 8);
+  } else {
+    std::memcpy(to, from, size);
+  }
+}
+
 template <typename Number>
-Word load_as(const uint8_t* bytes) {
-  Number number;
-  std::memcpy(&number, bytes, sizeof number);
+Number load_as(const uint8_t* bytes, size_t size = sizeof(Number)) {
+  Number number = 0;
+  std::memcpy(&number, bytes, size);
   return number;
 }
 
-Word load(const uint8_t* bytes, unsigned size) {
+[[gnu::always_inline]] inline Word load(const uint8_t* bytes, unsigned size) {
   if (size == 1) return *bytes;
   if (size == 4) return load_as<uint32_t>(bytes);
   if (size == 8) return load_as<uint64_t>(bytes);
-  Word value = 0;
-  std::memcpy(&value, bytes, size);
-  return value;
+  return load_as<Word>(bytes, size);
+}
+
+// With the operation fixed, `compute_as` comes down to an instruction or two.
+template <Op kOp>
+[[gnu::always_inline]] inline void apply(const Instruction& in, Word* registers) {
+  if (in.result_width > 64 || in.width > 64) [[unlikely]] {
+    registers[in.result] = compute(in, registers[in.a], registers[in.b]);
+    return;
+  }
+  const auto result = compute_as<uint64_t>(kOp, in.width, registers[in.a], registers[in.b]);
+  registers[in.result] = result & ~uint64_t{0} >> (64 - in.result_width);
 }
 
 }  // namespace
 
 void Machine::start_up(const Function& function) {
-  for (const uint64_t variable : program_.reach(function).variables) {
-    try {
-      if (!fillings_.contains(variable)) fill_at_start_up(variable);
-    } catch (const Trap&) {
-      continue;  // The variable cannot be loaded, which matters only to a run that uses it.
-    }
+  for (const uint64_t variable : program_.reach(function).variables) start_up(variable);
+}
+
+void Machine::start_up(uint64_t variable) {
+  starting_up_ = true;
+  try {
+    if (!fillings_.contains(variable)) fill_at_start_up(variable);
+  } catch (const Trap&) {  // NOLINT(bugprone-empty-catch): only a run that uses it is hurt
   }
+  starting_up_ = false;
 }
 
 void Machine::fill_at_start_up(uint64_t variable) {
@@ -72,9 +100,11 @@ void Machine::fill_at_start_up(uint64_t variable) {
 
 bool Machine::is_settled(uint64_t number) {
   if (number >= kFirstHeapObject || program_.variable(number).constant) return true;
+  if (program_.variable(number).missing) return false;
   // An optimiser copies "fill the table unless it is filled" into each of its callers.
   const auto fills_alike = [&](const Function& writer) {
     Machine fresh(program_);
+    fresh.starting_up_ = true;
     try {
       fresh.call(writer, std::vector<Word>(writer.parameters.size()), kStartUpFuel);
     } catch (const Trap&) {  // NOLINT(bugprone-empty-catch): what it did until then stands
@@ -90,16 +120,49 @@ bool Machine::is_settled(uint64_t number) {
          std::ranges::all_of(program_.writers_of(number), has_run);
 }
 
+void Machine::improvise(const std::string& reason, uint64_t address) {
+  if (starting_up_) throw Trap{reason};
+  if (improvised_.empty()) improvised_ = reason;
+  if (object_of(address) == 0 || !object(address).writable) return;
+  improvised_a_variable_ |= object_of(address) < kFirstHeapObject;
+  Bytes& bytes = object(address).bytes;
+  // No byte keeps its value, even if this is done twice.
+  for (size_t at = offset_of(address); at < bytes.size(); ++at) bytes[at] = 5 * bytes[at] + 0x6b;
+  spend(bytes.size() / 8);
+}
+
+void Machine::forget_improvised() {
+  if (!improvised_a_variable_) improvised_.clear();
+}
+
+void Machine::forget_entries() {
+  for (Object& variable : variables_) variable.reached.assign(variable.reached.size(), false);
+}
+
+void Machine::reset_small_variables() {
+  for (size_t number = 0; number < variables_.size(); ++number) {
+    Object& variable = variables_[number];
+    if (variable.live && variable.reached.empty()) variable.bytes = program_.variable(number).image;
+  }
+}
+
 Object& Machine::load_variable(uint64_t number) {
   const Variable& variable = program_.variable(number);
+  if (variable.missing) {
+    improvise(fmt::format("uses {}, which the scanned files do not define",
+                          source_name(program_.symbol(number).name)));
+    improvised_a_variable_ = true;
+  }
   if (variables_.size() <= number) variables_.resize(number + 1);
   create(variables_, number, variable.image.size());
   variables_[number].bytes = variable.image;
   variables_[number].writable = !variable.constant;
+  if (variable.image.size() >= kSmallestTable)
+    variables_[number].reached.resize(variable.image.size());
   return variables_[number];
 }
 
-Object& Machine::object(uint64_t address) {
+[[gnu::always_inline]] inline Object& Machine::object(uint64_t address) {
   const uint64_t number = object_of(address);
   if (number < kFirstHeapObject) {
     const bool loaded = number < variables_.size() && variables_[number].live;
@@ -121,10 +184,14 @@ uint8_t* Machine::access(uint64_t address, uint64_t size, Touch touch) {
   if (touch == kWritten) {
     if (!target.writable) throw Trap{"writes to a constant"};
     if (object_of(address) < kFirstHeapObject) ++variable_writes_;
+  } else if (offset < target.reached.size() && !target.reached[offset]) {
+    target.reached[offset] = true;
+    ++entries_reached_;
   }
   if (!target.touches.empty()) {
     for (uint8_t& mark : std::span(target.touches).subspan(offset, size)) {
       if ((mark & kWritten) == 0) mark |= touch;
+      if (touch == kRead) mark |= kUsed;
     }
     if (touch == kWritten && size > 0) target.touches[offset] |= kFirstOfWrite;
   }
@@ -162,6 +229,13 @@ uint64_t Machine::allocate(Bytes bytes) {
   object(address).touches.resize(bytes.size());
   object(address).bytes = std::move(bytes);
   return address;
+}
+
+bool Machine::adopt(uint64_t address) {
+  const uint64_t slot = object_of(address) - kFirstHeapObject;
+  if (slot >= heap_.size() || !heap_[slot].live || !heap_[slot].touches.empty()) return false;
+  heap_[slot].touches.assign(heap_[slot].bytes.size(), kWritten);
+  return true;
 }
 
 Object Machine::release(uint64_t address) {
@@ -230,6 +304,13 @@ void Machine::execute_on_memory(const Instruction& instruction, Word* registers)
     case Op::kAllocate:
       registers[instruction.result] = create_on_heap(a);
       break;
+    case Op::kReallocate: {
+      const uint64_t moved = registers[instruction.result] = create_on_heap(a);
+      Bytes bytes = release(b).bytes;
+      bytes.resize(a);
+      object(moved).bytes = std::move(bytes);
+      break;
+    }
     default:
       release(a);
   }
@@ -253,11 +334,46 @@ const Call& Machine::execute(const Function& function, size_t frame, unsigned de
   const Instruction* charged = first;
   for (const Instruction* next = first;;) {
     const Instruction& in = *next++;
-    if (is_arithmetic(in.op)) {
-      r[in.result] = compute(in, r[in.a], r[in.b]);
-      continue;
-    }
     switch (in.op) {
+      case Op::kAdd:
+        apply<Op::kAdd>(in, r);
+        break;
+      case Op::kSub:
+        apply<Op::kSub>(in, r);
+        break;
+      case Op::kMul:
+        apply<Op::kMul>(in, r);
+        break;
+      case Op::kAnd:
+        apply<Op::kAnd>(in, r);
+        break;
+      case Op::kOr:
+        apply<Op::kOr>(in, r);
+        break;
+      case Op::kXor:
+        apply<Op::kXor>(in, r);
+        break;
+      case Op::kShiftLeft:
+        apply<Op::kShiftLeft>(in, r);
+        break;
+      case Op::kShiftRight:
+        apply<Op::kShiftRight>(in, r);
+        break;
+      case Op::kEqual:
+        apply<Op::kEqual>(in, r);
+        break;
+      case Op::kLess:
+        apply<Op::kLess>(in, r);
+        break;
+      case Op::kSignedLess:
+        apply<Op::kSignedLess>(in, r);
+        break;
+      case Op::kResize:
+        apply<Op::kResize>(in, r);
+        break;
+      case Op::kSignExtend:
+        apply<Op::kSignExtend>(in, r);
+        break;
       case Op::kSelect:
         r[in.result] = r[r[in.a] != 0 ? in.b : in.c];
         break;
@@ -265,7 +381,7 @@ const Call& Machine::execute(const Function& function, size_t frame, unsigned de
         r[in.result] = load(access(r[in.a], in.width / 8, kRead), in.width / 8);
         break;
       case Op::kStore:
-        std::memcpy(access(r[in.a], in.width / 8, kWritten), &r[in.b], in.width / 8);
+        copy_bytes(access(r[in.a], in.width / 8, kWritten), &r[in.b], in.width / 8);
         break;
       case Op::kJump:
       case Op::kBranch:
@@ -284,10 +400,17 @@ const Call& Machine::execute(const Function& function, size_t frame, unsigned de
       case Op::kIdentify:
         identified_processor_ = true;
         break;
+      case Op::kImprovise:
+        improvise(code.reasons[in.b], r[in.a]);
+        break;
       case Op::kTrap:
         throw Trap{code.reasons[in.b]};
       default:
-        execute_on_memory(in, r);
+        if (is_arithmetic(in.op)) {
+          r[in.result] = compute(in, r[in.a], r[in.b]);
+        } else {
+          execute_on_memory(in, r);
+        }
     }
   }
 }

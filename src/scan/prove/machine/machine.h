@@ -16,11 +16,13 @@ enum Touch : uint8_t {
   kRead = 1,  // Before any write, so its first value mattered.
   kWritten = 2,
   kFirstOfWrite = 4,  // A write began here, so a field does.
+  kUsed = 8,          // It was read at some time.
 };
 
 struct Object {
   Bytes bytes;
-  Bytes touches;  // One for each byte, if the object is watched.
+  Bytes touches;              // One for each byte, if the object is watched.
+  std::vector<bool> reached;  // For each byte of a table, whether a read began there.
   bool live = false;
   bool writable = true;
 };
@@ -33,6 +35,7 @@ class Machine {
 
   // Runs the calls that fill the tables that `function` reads, as the project's start-up would.
   void start_up(const Function& function);
+  void start_up(uint64_t variable);
 
   // Those of them that changed anything.
   const std::vector<CallSite>& start_up_calls() const { return start_up_calls_; }
@@ -42,6 +45,8 @@ class Machine {
 
   // Makes a watched object on the heap, and returns its address.
   uint64_t allocate(Bytes bytes);
+  // Watches an object that code has made on the heap. False if the address is not in such a one.
+  bool adopt(uint64_t address);
   // Takes an object off the heap.
   Object release(uint64_t address);
 
@@ -53,10 +58,24 @@ class Machine {
   uint64_t spent() const { return spent_; }
   const std::map<uint64_t, uint64_t>& spent_in() const { return spent_in_; }
 
+  // The bytes in use.
+  uint64_t memory() const { return memory_; }
+
   // Grows whenever code writes to a variable of the project.
   uint64_t variable_writes() const { return variable_writes_; }
+  // Grows whenever code reads an entry of a table for the first time since `forget_entries`.
+  uint64_t entries_reached() const { return entries_reached_; }
+  void forget_entries();
+  // Gives the small variables of the project their first values again.
+  void reset_small_variables();
   // True once code has asked what the processor can do, and so may have other paths.
   bool identified_processor() const { return identified_processor_; }
+  // A run goes on where the scanned files lack a flag, or a function without a result: the
+  // flag is zero, and the function spoils all that it is given the address of. Right answers
+  // then still count, but wrong ones do not. This says what was first missing, or is "".
+  const std::string& improvised() const { return improvised_; }
+  // Forgets it, unless it has left its mark on a variable.
+  void forget_improvised();
   // Whether the project leaves an object as it is now: nothing writes it that has not been run, and
   // start-up filled it in only one way.
   bool is_settled(uint64_t object);
@@ -67,6 +86,7 @@ class Machine {
   uint8_t* access(uint64_t address, uint64_t size, Touch touch);
   uint64_t create(std::vector<Object>& region, size_t slot, Word size);
   uint64_t create_on_heap(Word size);
+  void improvise(const std::string& reason, uint64_t address = 0);
   void spend(uint64_t instructions);
   void fill_at_start_up(uint64_t variable);
 
@@ -87,7 +107,11 @@ class Machine {
   uint64_t deadline_ = 0;
   std::map<uint64_t, uint64_t> spent_in_;
   uint64_t variable_writes_ = 0;
+  uint64_t entries_reached_ = 0;
   bool identified_processor_ = false;
+  bool starting_up_ = false;
+  std::string improvised_;
+  bool improvised_a_variable_ = false;
   std::vector<CallSite> start_up_calls_;
   std::map<uint64_t, unsigned> fillings_;  // How many start-up calls changed each variable.
 };

@@ -11,6 +11,7 @@
 #include <map>
 
 #include "scan/prove/machine/lower.h"
+#include "scan/prove/machine/uses.h"
 
 namespace offramp::proof {
 namespace {
@@ -25,30 +26,8 @@ Type type_of(const llvm::Type* type) {
   return {Type::kInteger, type->getIntegerBitWidth()};
 }
 
-// The uses of an address by instructions, through any arithmetic on it.
-std::vector<const llvm::Use*> uses_of(const llvm::Value& address) {
-  std::vector<const llvm::Use*> found;
-  llvm::SetVector<const llvm::Value*> addresses;
-  addresses.insert(&address);
-  for (size_t i = 0; i < addresses.size(); ++i) {
-    for (const llvm::Use& use : addresses[i]->uses()) {
-      const llvm::User* user = use.getUser();
-      if (isa<llvm::GEPOperator, llvm::PHINode, llvm::SelectInst>(user)) addresses.insert(user);
-      if (isa<llvm::Instruction>(user)) found.push_back(&use);
-    }
-  }
-  return found;
-}
-
 const llvm::Function& owner(const llvm::Use& use) {
   return *llvm::cast<llvm::Instruction>(use.getUser())->getFunction();
-}
-
-bool writes(const llvm::Use& use) {
-  if (isa<llvm::StoreInst>(use.getUser())) return use.getOperandNo() == 1;
-  const auto* call = dyn_cast<llvm::CallBase>(use.getUser());
-  return call != nullptr && use.getOperandNo() == 0 && call->getCalledFunction() != nullptr &&
-         call->getCalledFunction()->getName().starts_with("llvm.mem");
 }
 
 }  // namespace
@@ -178,9 +157,14 @@ const Variable& Program::variable(uint64_t object) {
   Modules::Object& entry = modules_->object(object);
   if (!entry.variable) {
     const auto* source = dyn_cast<llvm::GlobalVariable>(entry.global);
-    const std::string name = entry.global->getName().str();
-    if (source == nullptr || !source->hasInitializer()) {
-      throw Trap{fmt::format("uses {}, which the scanned files do not define", name)};
+    if (source == nullptr) throw Trap{"reads a function as data"};
+    if (!source->hasInitializer()) {
+      if (!only_steers(*source)) {
+        throw Trap{fmt::format("uses {}, which the scanned files do not define",
+                               source_name(source->getName().str()))};
+      }
+      constexpr size_t kGuessedSize = 64;
+      return entry.variable.emplace(Variable{.image = Bytes(kGuessedSize), .missing = true});
     }
     const Linker link = modules_->linker(entry.mentions);
     entry.variable = {image_of(*source->getInitializer(), source->getDataLayout(), link),
@@ -254,6 +238,11 @@ std::vector<CallSite> Program::initialisers_of(uint64_t variable) {
   std::erase_if(
       calls, [](const CallSite& call) { return llvm::is_contained(call.arguments, std::nullopt); });
   return calls;
+}
+
+std::vector<Field> Program::fields_read(const Function& function, size_t position) {
+  const auto& source = *llvm::cast<llvm::Function>(modules_->object(function.object).global);
+  return proof::fields_read(*source.getArg(position));
 }
 
 std::vector<const Function*> Program::writers_of(uint64_t variable) {

@@ -29,9 +29,19 @@ struct Function {
   Type result;
 };
 
+// A member of a struct.
+struct Field {
+  size_t offset = 0;
+  size_t size = 0;
+  bool is_pointer = false;
+
+  auto operator<=>(const Field&) const = default;
+};
+
 struct Variable {
   Bytes image;
   bool constant = false;
+  bool missing = false;  // The scanned files only declare it, so its image is a guess: zeros.
 };
 
 // A call that the project makes, with those of its arguments that are constants.
@@ -70,6 +80,8 @@ class Program {
   std::vector<CallSite> calls_of(const Function& function);
   // The calls with constant arguments that may fill a variable at start-up.
   std::vector<CallSite> initialisers_of(uint64_t variable);
+  // The fields that a function reads through one of its parameters, in order of offset.
+  std::vector<Field> fields_read(const Function& function, size_t position);
   // The functions that store to a variable by its name.
   std::vector<const Function*> writers_of(uint64_t variable);
 

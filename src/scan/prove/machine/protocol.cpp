@@ -23,27 +23,50 @@ const Bytes* input_for(Use use, const Inputs& inputs) {
 // One run's memory, which leaves the machine's heap when the run ends in any way.
 class Session {
  public:
-  Session(Machine& machine, const Inputs& inputs) : machine_(machine), inputs_(inputs) {}
+  Session(Machine& machine, const Protocol& protocol, Inputs inputs)
+      : machine_(machine), protocol_(protocol), inputs_(std::move(inputs)) {}
   Session(const Session&) = delete;
   ~Session() { collect(); }
 
-  Outcome run(const Protocol& protocol, uint64_t fuel) {
-    outcome_.arguments.resize(protocol.steps.size());
-    for (size_t index = 0; const Step& step : protocol.steps) {
+  Outcome run(uint64_t fuel) {
+    outcome_.arguments.resize(protocol_.steps.size());
+    for (size_t index = 0; index < protocol_.steps.size(); ++index) {
+      const Step& step = protocol_.steps[index];
       if (context_ == 0 && step.find(Use::kContext)) {
         context_ = place(outcome_.context, Bytes(kContextSize));
       }
-      if (index == protocol.main) plant(protocol.planted);
-      const std::vector<Word> arguments = pass_all(step, index++);
-      const Word returned = machine_.call(*step.function, arguments, fuel);
-      outcome_.returned.after = to_bytes(returned, (step.function->result.width + 7) / 8);
-      outcome_.returned.touches.assign(outcome_.returned.after.size(), kWritten);
+      if (index == protocol_.main) plant(protocol_.planted);
+      if (index == protocol_.main && !step.find(Use::kChain)) feed_early_pieces(fuel);
+      call(index, fuel);
     }
     collect();
     return std::move(outcome_);
   }
 
  private:
+  void call(size_t index, uint64_t fuel) {
+    const Function& function = *protocol_.steps[index].function;
+    const Word returned = machine_.call(function, pass_all(protocol_.steps[index], index), fuel);
+    outcome_.returned.after = to_bytes(returned, (function.result.width + 7) / 8);
+    outcome_.returned.touches.assign(outcome_.returned.after.size(), kWritten);
+    if (context_ == 0 && function.result.is_pointer() && machine_.adopt(returned)) {
+      context_ = placed_.emplace_back(returned, &outcome_.context).first;
+    }
+  }
+
+  // Leaves the last piece as the data.
+  void feed_early_pieces(uint64_t fuel) {
+    if (inputs_.cuts.empty()) return;
+    const Bytes data = inputs_.data;
+    size_t start = 0;
+    for (const size_t end : std::exchange(inputs_.cuts, {})) {
+      inputs_.data = slice(data, start, end - start);
+      call(protocol_.main, fuel);
+      start = end;
+    }
+    inputs_.data = slice(data, start, data.size());
+  }
+
   uint64_t place(Buffer& buffer, Bytes bytes) {
     buffer.before = bytes;
     return placed_.emplace_back(machine_.allocate(std::move(bytes)), &buffer).first;
@@ -55,8 +78,7 @@ class Session {
       buffer->after = std::move(object.bytes);
       buffer->touches = std::move(object.touches);
       // The code may have freed it.
-      buffer->after.resize(buffer->before.size());
-      buffer->touches.resize(buffer->before.size());
+      if (!object.live) buffer->after = buffer->touches = Bytes(buffer->before.size());
     }
   }
 
@@ -75,16 +97,38 @@ class Session {
     return place(buffer, std::move(bytes)) + skew;
   }
 
-  uint64_t place_view(Buffer& buffer, Use use) {
-    const uint64_t data = place_input(buffer, {Use::kData});
-    const uint64_t second = inputs_.data.size() + (use == Use::kRange ? data : 0);
-    const std::array<uint64_t, 4> fields = {data, second, second};
-    Bytes bytes(sizeof fields);
-    std::memcpy(bytes.data(), fields.data(), sizeof fields);
-    return place(view_, std::move(bytes));
+  // Each piece lies a few bytes past the one before, so that reading on gives a wrong answer.
+  uint64_t place_chain(Buffer& buffer, const Link& link) {
+    constexpr size_t kGap = 4;
+    const Bytes& data = inputs_.data;
+    std::vector<size_t> ends = inputs_.cuts;
+    ends.push_back(data.size());
+    Bytes spread(inputs_.skew);
+    for (size_t start = 0; const size_t end : ends) {
+      if (start != 0) spread.insert(spread.end(), kGap, 0xa5);
+      spread.insert(spread.end(), data.begin() + std::exchange(start, end), data.begin() + end);
+    }
+    spread.resize(spread.size() + kSlack);
+    const uint64_t first = place(buffer, std::move(spread)) + inputs_.skew;
+
+    const uint64_t links = place(links_, Bytes(ends.size() * kLinkSize));
+    for (size_t i = 0; i < ends.size(); ++i) {
+      const uint64_t at = links + i * link.stride;
+      const auto set = [&](const Field& field, uint64_t value) {
+        std::memcpy(machine_.write(at + field.offset, field.size).data(), &value, field.size);
+      };
+      const size_t start = i == 0 ? 0 : ends[i - 1];
+      const uint64_t address = first + start + i * kGap;
+      for (const Field& total : link.totals) set(total, data.size() - start);
+      set(link.address, address);
+      set(link.bound, ends[i] - start + (link.bound.is_pointer ? address : 0));
+      if (link.next && i + 1 < ends.size()) set(*link.next, at + link.stride);
+    }
+    return links;
   }
 
-  uint64_t pass(const Argument& argument, Type type, Buffer& buffer, uint64_t salt) {
+  uint64_t pass(const Argument& argument, Type type, Buffer& buffer, size_t position,
+                uint64_t salt) {
     const size_t capacity = 2 * inputs_.data.size() + kScratchSize;
     if (const Bytes* input = input_for(argument.use, inputs_)) {
       if (type.is_pointer()) return place_input(buffer, argument);
@@ -98,14 +142,25 @@ class Session {
       case Use::kDataSize:
         return place(buffer, to_bytes(inputs_.data.size(), 8));
       case Use::kSlice:
-      case Use::kRange:
-        return place_view(buffer, argument.use);
+      case Use::kRange: {
+        const Field bound = {8, 8, argument.use == Use::kRange};
+        return place_chain(buffer, {.address = {0, 8}, .bound = bound});
+      }
+      case Use::kChain:
+        return place_chain(buffer, protocol_.link);
+      case Use::kPieces:
+        return inputs_.cuts.size() + 1;
+      case Use::kGiven:
+        if (type.is_pointer()) return place(buffer, inputs_.given[position]);
+        return to_number(inputs_.given[position]);
       case Use::kContext:
         return context_;
       case Use::kOutput:
         return place(buffer, Bytes(capacity));
       case Use::kOutputSize:
         return place(buffer, to_bytes(capacity, 8));
+      case Use::kZeros:
+        return place(buffer, Bytes(8));
       case Use::kCapacity:
         return capacity;
       case Use::kReturned:
@@ -126,7 +181,7 @@ class Session {
     for (size_t i = 0; i < buffers.size(); ++i) {
       const Type type = step.function->parameters[i];
       const uint64_t salt = inputs_.salt << 16 | index << 8 | i;
-      values.push_back(pass(step.arguments[i], type, buffers[i], salt) & ones(type.width));
+      values.push_back(pass(step.arguments[i], type, buffers[i], i, salt) & ones(type.width));
     }
     if (const auto end = step.find(Use::kEnd)) {
       values[*end] = values[*step.find(Use::kData)] + inputs_.data.size();
@@ -135,18 +190,22 @@ class Session {
   }
 
   Machine& machine_;
-  const Inputs& inputs_;
+  const Protocol& protocol_;
+  Inputs inputs_;
   Outcome outcome_;
-  Buffer view_;
+  Buffer links_;
   uint64_t context_ = 0;
   std::vector<std::pair<uint64_t, Buffer*>> placed_;
 };
 
 std::string describe(const Argument& argument) {
   constexpr std::array kNames = {
-      "data",   "key",        "IV",         "state",       "key schedule", "exponent",    "modulus",
-      "length", "key length", "its length", "end of data", "string",       "vector",      "context",
-      "output", "its size",   "capacity",   "state",       "" /* below */, "spare memory"};
+      "data",        "key",          "IV",       "state",        "key schedule",
+      "exponent",    "modulus",      "length",   "key length",   "its length",
+      "end of data", "string",       "vector",   "buffers",      "their number",
+      "context",     "output",       "its size", "capacity",     "position",
+      "state",       "" /* below */, "table",    "spare memory", "words"};
+  static_assert(kNames.size() == static_cast<size_t>(Use::kGiven) + 1);
   if (argument.use == Use::kConstant) return std::to_string(argument.value);
   const char* name = kNames[static_cast<size_t>(argument.use)];
   const bool is_length = argument.use == Use::kLength || argument.use == Use::kKeyLength;
@@ -164,12 +223,18 @@ std::optional<size_t> Step::find(Use use) const {
 }
 
 size_t Buffer::extent(Touch touch) const {
-  const auto touched = [&](uint8_t mark) { return (mark & touch) != 0; };
-  return touches.rend() - std::find_if(touches.rbegin(), touches.rend(), touched);
+  // Most of a context is untouched, and is skipped a line at a time.
+  constexpr size_t kLine = 64;
+  constexpr std::array<uint8_t, kLine> kUntouched{};
+  size_t end = touches.size();
+  while (end >= kLine && std::memcmp(&touches[end - kLine], &kUntouched, kLine) == 0) end -= kLine;
+  while (end > 0 && (touches[end - 1] & touch) == 0) --end;
+  return end;
 }
 
 size_t Buffer::count(Touch touch) const {
-  return std::ranges::count_if(touches, [&](uint8_t mark) { return (mark & touch) != 0; });
+  return std::count_if(touches.begin(), touches.begin() + extent(touch),
+                       [&](uint8_t mark) { return (mark & touch) != 0; });
 }
 
 const Buffer& Outcome::buffer(const Protocol& protocol, Use use) const {
@@ -193,9 +258,17 @@ std::optional<Outcome> Runner::run(const Protocol& protocol, const Inputs& input
     const uint64_t before_start_up = machine_.spent();
     for (const Step& step : protocol.steps) {
       if (started_.insert(step.function).second) machine_.start_up(*step.function);
+      for (const Argument& argument : step.arguments) {
+        if (argument.use == Use::kTable) machine_.start_up(object_of(argument.value));
+      }
     }
     deadline_ += machine_.spent() - before_start_up;
-    return Session(machine_, inputs).run(protocol, each_ + per_byte_ * inputs.data.size());
+    if (protocol.resets_variables) machine_.reset_small_variables();
+    machine_.forget_improvised();
+    Outcome outcome =
+        Session(machine_, protocol, inputs).run(each_ + per_byte_ * inputs.data.size());
+    if (missing_.empty()) missing_ = machine_.improvised();
+    return outcome;
   } catch (Trap& trap) {
     // A wrong guess at the arguments makes sound code stray, which says nothing about the code.
     const bool strayed = trap.reason.starts_with("follows") || trap.reason.starts_with("goes past");

@@ -15,6 +15,10 @@
 
 namespace offramp::proof {
 
+constexpr size_t kContextSize = 20 << 10;
+constexpr size_t kScratchSize = 1 << 10;
+constexpr size_t kLinkSize = 512;
+
 enum class Use {
   // Inputs. A pointer gets their address, and an integer gets their bytes.
   kData,
@@ -31,13 +35,18 @@ enum class Use {
   kEnd,        // The address just past the data.
   kSlice,      // The address of the data's address and length, as of a std::string.
   kRange,      // The address of the data's address and end, as of a std::vector.
-  kContext,    // One block of memory that all steps share; it begins as zeros.
+  kChain,      // The address of the first Link of the data.
+  kPieces,     // How many links there are.
+  kContext,    // One block of memory that all steps share: zeros, or what the first step returns.
   kOutput,
   kOutputSize,  // The address of the output's capacity.
   kCapacity,    // Of the output.
+  kZeros,       // The address of zeros, as of a position in a key stream.
   kReturned,    // What the step before returned.
   kConstant,    // `value`.
+  kTable,       // `value`, which is the address of one of the project's variables.
   kScratch,     // Random bytes, to see what the function makes of them.
+  kGiven,       // Bytes that the inputs give for its position.
 };
 
 struct Argument {
@@ -54,6 +63,9 @@ struct Step {
 
   // The position of the first argument of that use.
   std::optional<size_t> find(Use use) const;
+  // As a first step, it fills the context or returns one.
+  bool makes_context() const { return find(Use::kContext) || function->result.is_pointer(); }
+  int count(Use use) const { return std::ranges::count(arguments, use, &Argument::use); }
 };
 
 // Some bytes of an argument, or of the value that the last step returns.
@@ -64,18 +76,26 @@ struct Place {
   size_t word = 1;
 };
 
+// The struct that describes one piece of the data. Its other fields are zero.
+struct Link {
+  Field address;
+  Field bound;                // The piece's length, or if it is a pointer, its end.
+  std::vector<Field> totals;  // The length of this piece and all that follow.
+  std::optional<Field> next;
+  size_t stride = kLinkSize;  // Less, if the links are an array.
+};
+
 struct Protocol {
   std::vector<Step> steps;
   size_t main = 0;  // The step that takes the data.
   // Inputs that go into the context before the main step. `use` says which, `offset` where.
   std::vector<Place> planted;
   Place result;
+  Link link;
+  bool resets_variables = false;  // Each run is as the first, although a variable holds its state.
 
   const Step& main_step() const { return steps[main]; }
 };
-
-constexpr size_t kContextSize = 20 << 10;
-constexpr size_t kScratchSize = 1 << 10;
 
 struct Inputs {
   Bytes data;
@@ -85,6 +105,9 @@ struct Inputs {
   Bytes schedule;
   Bytes exponent;
   Bytes modulus;
+  std::vector<Bytes> given;
+  std::vector<size_t>
+      cuts;           // Where the data is cut: into a chain's links, or calls of the main step.
   size_t skew = 0;    // How far the data lies from an aligned address.
   uint64_t salt = 0;  // Chooses the bytes of scratch arguments.
 };
@@ -126,6 +149,8 @@ class Runner {
 
   // The most telling reason for which a run has been cut short, or "".
   const std::string& obstacle() const { return obstacle_; }
+  // What any run has had to do without, or "". See Machine::improvised.
+  const std::string& missing() const { return missing_; }
   Machine& machine() { return machine_; }
   Program& program() { return machine_.program(); }
 
@@ -136,6 +161,7 @@ class Runner {
   uint64_t per_byte_ = 0;
   std::set<const Function*> started_;
   std::string obstacle_;
+  std::string missing_;
 };
 
 // "update(context, data, length); final(output, context)"

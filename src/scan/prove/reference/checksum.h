@@ -11,6 +11,16 @@ namespace offramp::proof {
 
 constexpr uint64_t kChecksumModulus = 65535;
 
+constexpr int64_t residue(SignedWord number) {
+  constexpr SignedWord kModulus = kChecksumModulus;
+  return (number % kModulus + kModulus) % kModulus;
+}
+
+// Whether this is the residue of 1 or 256, or of their negatives: what a byte counts for in a sum.
+constexpr bool is_unit_weight(int64_t weight) {
+  return weight == 1 || weight == 256 || weight == residue(-1) || weight == residue(-256);
+}
+
 // The sum as a function offers it.
 struct ChecksumFunction {
   enum Form {

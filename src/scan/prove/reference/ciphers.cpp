@@ -8,6 +8,7 @@
 #include <memory>
 #include <stdexcept>
 
+#include "scan/prove/machine/aes_steps.h"
 #include "scan/prove/machine/protocol.h"
 
 namespace offramp::proof {
@@ -27,6 +28,8 @@ std::vector<Cipher> list_ciphers() {
   };
   for (const size_t size : {16, 24, 32}) {
     add_modes({"AES", "aes", size, 16}, {"ECB", "CBC", "CTR", "CFB", "OFB"});
+    for (const uint32_t counter : {0, 1})
+      ciphers.push_back({"AES", "aes", size, 16, "CTR", 12, false, counter});
   }
   add_modes({"DES", "des", 8, 8}, {"ECB", "CBC", "CFB", "OFB"});
   for (const size_t size : {24, 16}) add_modes({"3DES", "des", size, 8}, {"ECB", "CBC"});
@@ -39,21 +42,13 @@ std::vector<Cipher> list_ciphers() {
   return ciphers;
 }
 
-uint8_t times_two(uint8_t x) { return x << 1 ^ (x & 0x80 ? 0x1b : 0); }
+uint8_t substitute(uint8_t byte) { return aes_steps(byte, kSubBytes); }
 
-// The inverse in GF(256), which 3 generates, followed by an affine map.
-std::array<uint8_t, 256> make_sbox() {
-  std::array<uint8_t, 256> powers{1};
-  for (size_t i = 1; i < 256; ++i) powers[i] = powers[i - 1] ^ times_two(powers[i - 1]);
-  std::array<uint8_t, 256> sbox;
-  sbox.fill(0x63);
-  for (size_t i = 0; i < 255; ++i) {
-    for (int turn = 0; turn < 5; ++turn) sbox[powers[i]] ^= std::rotl(powers[255 - i], turn);
-  }
-  return sbox;
+Word block_at(const Bytes& bytes, size_t offset) {
+  Word block = 0;
+  std::memcpy(&block, &bytes[offset], sizeof block);
+  return block;
 }
-
-const std::array<uint8_t, 256> kSbox = make_sbox();
 
 }  // namespace
 
@@ -73,7 +68,11 @@ Bytes Cipher::operator()(const Bytes& key, const Bytes& iv, const Bytes& data) c
   Bytes whole_key = key;
   while (algorithm == "des" && whole_key.size() < 24)
     whole_key.push_back(whole_key[whole_key.size() - key_size]);
-  const Bytes whole_iv = mode.empty() ? chacha_iv(*this, iv) : iv;
+  Bytes whole_iv = mode.empty() ? chacha_iv(*this, iv) : iv;
+  if (mode == "CTR" && iv.size() < block) {
+    whole_iv.resize(block);
+    whole_iv.back() = counter;
+  }
 
   const std::unique_ptr<EVP_CIPHER_CTX, void (*)(EVP_CIPHER_CTX*)> context(EVP_CIPHER_CTX_new(),
                                                                            EVP_CIPHER_CTX_free);
@@ -100,9 +99,9 @@ Bytes aes_schedule(const Bytes& key, unsigned rounds) {
   for (size_t at = size; at < 16 * (rounds + 1); ++at) {
     const size_t place = at % size;
     uint8_t previous = schedule[at - 4];
-    if (place < 4) previous = kSbox[schedule[at - place - 4 + (place + 1) % 4]];
+    if (place < 4) previous = substitute(schedule[at - place - 4 + (place + 1) % 4]);
     if (place == 0) previous ^= std::exchange(round_constant, times_two(round_constant));
-    if (size == 32 && place / 4 == 4) previous = kSbox[previous];
+    if (size == 32 && place / 4 == 4) previous = substitute(previous);
     schedule.push_back(schedule[at - size] ^ previous);
   }
   return schedule;
@@ -110,24 +109,13 @@ Bytes aes_schedule(const Bytes& key, unsigned rounds) {
 
 Bytes aes_with_rounds(const Bytes& key, const Bytes& block, unsigned rounds) {
   const Bytes schedule = aes_schedule(key, rounds);
-  Bytes state = block;
-  for (unsigned round = 0; round <= rounds; ++round) {
-    const Bytes old = state;
-    const auto shifted = [&](size_t column, size_t row) {
-      return kSbox[old[(column + row % 4) % 4 * 4 + row % 4]];
-    };
-    for (size_t i = 0; i < 16; ++i) {
-      const size_t column = i / 4;
-      if (round > 0) state[i] = shifted(column, i);
-      if (round > 0 && round < rounds) {
-        const uint8_t next = shifted(column, i + 1);
-        state[i] =
-            times_two(state[i] ^ next) ^ next ^ shifted(column, i + 2) ^ shifted(column, i + 3);
-      }
-      state[i] ^= schedule[16 * round + i];
-    }
+  Word state = block_at(block, 0) ^ block_at(schedule, 0);
+  for (unsigned round = 1; round <= rounds; ++round) {
+    const unsigned steps = kSubBytes | kShiftRows | (round < rounds ? kMixColumns : 0U);
+    state = aes_steps(state, steps) ^ block_at(schedule, 16 * round);
   }
-  return state;
+  const auto bytes = std::bit_cast<std::array<uint8_t, 16>>(state);
+  return {bytes.begin(), bytes.end()};
 }
 
 Bytes chacha_block(const Bytes& state, unsigned rounds) {

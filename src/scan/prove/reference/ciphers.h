@@ -18,7 +18,7 @@ struct Cipher {
   std::string_view mode;  // Empty for a stream cipher.
   size_t iv_size = 0;
   bool decrypts = false;
-  uint32_t counter = 0;  // ChaCha20's first block, where the IV does not hold it.
+  uint32_t counter = 0;  // The first block's number, where the IV does not hold it.
 
   // Whether decrypting is the same as encrypting.
   bool is_symmetric() const { return mode.empty() || mode == "CTR" || mode == "OFB"; }

@@ -9,7 +9,8 @@
 namespace offramp::proof {
 namespace {
 
-constexpr uint64_t kCostOfOperation = 3000;
+constexpr uint64_t kCostOfOperation = 1000;
+constexpr uint64_t kCostOfTerm = 600;
 
 // Its form always lies within the value's width.
 struct Sum : Datum {
@@ -51,7 +52,7 @@ class ChecksumAlgebra : public Algebra {
   }
 
   Value apply(const Instruction& in, const Value& left, const Value& right) override {
-    work += kCostOfOperation;
+    work += kCostOfOperation + kCostOfTerm * form_of(left).terms.size();
     const bool commutes = in.op == Op::kMul || (in.op >= Op::kAnd && in.op <= Op::kXor);
     if (commutes && left.is_constant()) return apply(in, right, left);
     std::optional<Form> result;

@@ -123,7 +123,7 @@ Value apply_mask(Op op, Value value, uint64_t mask, Extent extent) {
     return apply_mask(op, narrowed, (mask | ~ones(mixed)) & all, extent);
   }
   require_multiples(value, uint64_t{1} << mixed);
-  const uint64_t number = compute(op, value.width, value.number, mask);
+  const uint64_t number = compute_as<uint64_t>(op, value.width, value.number, mask);
   const bool erased = op == Op::kAnd ? !upper_ones : op == Op::kOr && upper_ones;
   if (erased) return constant(value.width, number);
   if (op == Op::kXor && upper_ones) value = combine(value, -1, value, 0);

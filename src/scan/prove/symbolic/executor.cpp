@@ -13,7 +13,6 @@ constexpr uint64_t kOutput = address_of(kFirstStackObject + 1);
 constexpr uint64_t kView = address_of(kFirstStackObject + 2);
 
 constexpr uint64_t kCostOfInstruction = 30;
-constexpr uint64_t kMostWork = 600'000'000;
 constexpr size_t kDeepest = 32;
 
 [[noreturn]] void give_up(std::string reason) {
@@ -394,6 +393,7 @@ void Executor::advance(State& state) {
     case Op::kReturn:
       leave(state, frame.code->calls[in.b]);
       break;
+    case Op::kImprovise:
     case Op::kTrap:
       give_up("on some input it " + frame.code->reasons[in.b]);
     default:

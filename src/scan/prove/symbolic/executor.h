@@ -11,6 +11,9 @@
 
 namespace offramp::proof {
 
+// A proof ends after this much of Algebra::work, which is a few tenths of a second.
+constexpr uint64_t kMostWork = 900'000'000;
+
 struct Frame {
   const Code* code = nullptr;
   uint32_t next = 0;   // The next instruction.

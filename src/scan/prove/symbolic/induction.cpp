@@ -87,9 +87,14 @@ class Induction {
     const size_t cut = (lead + period_ - 1) / period_ * period_ + period_;
     const size_t shortest = cut + period_ + (margin_ + period_ - 1) / period_ * period_;
     in_loop_ = true;
-    for (size_t skew = 0; skew < alignment_; ++skew) {
+    const uint64_t work_before = algebra_.work;
+    const size_t cases = alignment_ * period_ / lengths_.unit;
+    for (size_t skew = 0, done = 0; skew < alignment_; ++skew) {
       for (size_t rest = 0; rest < period_; rest += lengths_.unit) {
         prove_periods(skew, cut, shortest + rest);
+        if ((algebra_.work - work_before) / ++done * cases > kMostWork) {
+          throw Obstacle{Obstacle::kFinal, "the proof would take too long"};
+        }
       }
     }
     in_loop_ = false;

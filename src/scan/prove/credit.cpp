@@ -1,0 +1,142 @@
+#include "scan/prove/credit.h"
+
+#include <algorithm>
+#include <sstream>
+
+#include "scan/prove/shapes.h"
+
+namespace offramp::proof {
+namespace {
+
+// The functions that may have filled the tables that a step reads.
+std::set<const Function*> table_fillers(Program& program, const Step& step) {
+  std::vector<uint64_t> tables = program.reach(*step.function).variables;
+  if (const auto table = step.find(Use::kTable)) {
+    tables.push_back(object_of(step.arguments[*table].value));
+  }
+  std::set<const Function*> fillers;
+  for (const uint64_t table : tables) {
+    for (const Function* writer : program.writers_of(table)) fillers.insert(writer);
+    for (const CallSite& call : program.initialisers_of(table)) fillers.insert(call.callee);
+  }
+  return fillers;
+}
+
+// Whether a run left a copy of a sum's data in its context, or a few fields that its first step
+// sets and no step reads. More than a few are the key schedule for the other direction.
+bool keeps_more(Runner& runner, const Verdict& verdict, const Outcome& outcome) {
+  const Protocol& protocol = verdict.protocol;
+  const Bytes& data = verdict.inputs.data;
+  if (protocol.main == 0) {
+    return protocol.result.size <= 8 && data.size() > 8 && find_written(outcome.context, data);
+  }
+  const std::optional<Outcome> begun = runner.run({{protocol.steps[0]}}, verdict.inputs);
+  if (!begun) return false;
+  const Bytes& set = begun->context.after;
+  size_t idle = 0;
+  for (size_t at = 0; at < std::min(set.size(), outcome.context.touches.size()); ++at) {
+    if (set[at] == 0 || (outcome.context.touches[at] & kUsed) != 0) continue;
+    const uint64_t word = to_number(slice(set, at / 8 * 8, 8));
+    const bool is_address = object_of(word) != 0 && offset_of(word) < kLargestObject;
+    if (!is_address) ++idle;
+  }
+  return idle > 0 && idle <= 16;
+}
+
+// Whether a parameter still holds of a function that has this credit too.
+bool keeps_parameter(const Credit& credit, const std::string& name, const Parameter& value) {
+  const bool is_step = credit.share == Credit::kStep;
+  const auto credit_has = [&](const Parameter& wanted) {
+    return std::ranges::count(credit.verdict.parameters, std::pair(name, wanted)) > 0;
+  };
+  if (name == "mode" || (name == "form" && !is_step)) return false;
+  if (name == "key_bits" || (name == "name" && credit.verdict.algorithm != "crc")) return true;
+  // A stream mode goes both ways on a block function that only encrypts.
+  if (name == "direction" && !is_step && credit_has("both")) return value != Parameter("both");
+  return credit_has(value);
+}
+
+}  // namespace
+
+std::vector<Credit> credits_of(Runner& runner, const Verdict& verdict) {
+  if (!verdict.tested || verdict.protocol.steps.empty()) return {};
+  const std::map<uint64_t, uint64_t>& after = runner.machine().spent_in();
+  std::map<uint64_t, uint64_t> before = after;
+  const uint64_t writes = runner.machine().variable_writes();
+  runner.allow(20'000'000, 20'000'000, 10'000);
+  const std::optional<Outcome> outcome = runner.run(verdict.protocol, verdict.inputs);
+  if (!outcome) return {};
+  const std::string missing = runner.machine().improvised();
+  const bool changes_variables = runner.machine().variable_writes() > writes;
+  const auto spent_in = [&](uint64_t object) { return after.at(object) - before[object]; };
+
+  const Verdict shared = {
+      .algorithm = verdict.algorithm,
+      .tested = true,
+      .parameters = verdict.parameters,
+      .evidence = verdict.evidence + (missing.empty() ? "" : "; that is although it " + missing)};
+  std::vector<Credit> credits;
+  std::set<const Function*> fillers;
+  // A function that keeps a digest for itself is its user.
+  const bool leaves_result =
+      verdict.protocol.steps.size() > 2 && verdict.protocol.result.size > 8 && verdict.protocol.result.use == Use::kContext;
+  for (const Step& step : verdict.protocol.steps) {
+    const bool has_callees = runner.program().reach(*step.function).functions.size() > 1;
+    credits.push_back({.symbol = step.function->symbol,
+                       .verdict = shared,
+                       .does_more = !missing.empty() ||
+                                    (has_callees && (changes_variables || leaves_result)),
+                       .keeps_more = has_callees && credits.empty() && keeps_more(runner, verdict, *outcome)});
+    fillers.merge(table_fillers(runner.program(), step));
+  }
+  const uint64_t main = spent_in(verdict.protocol.main_step().function->object);
+  for (const auto& [object, total] : after) {
+    const Function& callee = runner.program().function(object);
+    const bool is_step = std::ranges::count(verdict.protocol.steps, &callee, &Step::function) > 0;
+    if (is_step || (spent_in(object) == 0 && !fillers.contains(&callee))) continue;
+    // A step such as MixColumns may do most of the work, but takes nothing beside its state.
+    const bool is_bulk = callee.parameters.size() > 1 && 3 * spent_in(object) >= main &&
+                         std::ranges::any_of(callee.parameters, &Type::is_pointer);
+    credits.push_back({callee.symbol, is_bulk ? Credit::kBulk : Credit::kDetail, shared});
+  }
+  return credits;
+}
+
+bool vouches(const Credit& credit, const Finding& finding) {
+  const bool is_shown = finding.confidence >= kShownConfidence;
+  const bool is_core = is_shown && finding.role == Role::kCore;
+  if (credit.share == Credit::kStep) {
+    return credit.keeps_more ? is_core : is_shown || !credit.does_more;
+  }
+  // Helpers such as a byte swap take part too, so a detail must itself show signs of the algorithm.
+  return finding.algorithm == credit.verdict.algorithm &&
+         (credit.share == Credit::kBulk ? is_shown : is_core);
+}
+
+void apply_credits(Verdict& verdict, const Finding& finding,
+                   std::span<const Credit* const> credits) {
+  if (verdict.tested || verdict.near_miss) return;
+  std::vector<const Credit*> largest_first(credits.begin(), credits.end());
+  std::ranges::stable_sort(largest_first, {}, &Credit::share);
+  std::set<int64_t> key_bits;
+  for (const Credit* credit : largest_first) {
+    if (!vouches(*credit, finding)) continue;
+    if (!verdict.tested) {
+      constexpr std::array kShares = {"", "it does the work when ", "it takes part when "};
+      verdict = credit->verdict;
+      verdict.evidence.insert(0, kShares[credit->share]);
+      verdict.irreplaceable = "it was tested only together with other functions";
+    }
+    if (verdict.algorithm != credit->verdict.algorithm) continue;
+    for (const auto& [name, value] : credit->verdict.parameters) {
+      std::istringstream sizes(name == "key_bits" ? to_text(value) : "");
+      for (int64_t bits = 0; sizes >> bits; sizes.ignore()) key_bits.insert(bits);
+    }
+    std::erase_if(verdict.parameters, [&](const auto& parameter) { return !keeps_parameter(*credit, parameter.first, parameter.second); });
+  }
+  for (auto& [name, value] : verdict.parameters) {
+    if (name == "key_bits") value = one_or_list(key_bits);
+  }
+}
+
+}  // namespace offramp::proof

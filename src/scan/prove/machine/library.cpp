@@ -1,0 +1,122 @@
+#include <llvm/Support/Regex.h>
+
+#include <functional>
+
+#include "scan/prove/machine/builtins.h"
+#include "scan/prove/machine/reals.h"
+
+namespace offramp::proof {
+namespace {
+
+// The first index, up to `limit`, at which `stops` holds.
+Register find_index(Emitter& out, Register limit, const std::function<Register(Register)>& stops) {
+  const Register index = out.variable(out.constant(64, 0));
+  const uint32_t top = out.here();
+  const uint32_t at_limit = out.jump_unless(out.binary(Op::kLess, index, limit));
+  const uint32_t found = out.jump_unless(out.binary(Op::kXor, stops(index), 1));
+  out.move(index, out.binary(Op::kAdd, index, 1));
+  out.aim(out.jump(), top);
+  out.aim(at_limit, out.here());
+  out.aim(found, out.here());
+  return index;
+}
+
+Register byte_at(Emitter& out, Register base, Register index) {
+  return out.resize(out.load(out.binary(Op::kAdd, base, index), 8), 32);
+}
+
+Register string_length(Emitter& out, Register text, Register limit) {
+  return find_index(out, limit,
+                    [&](Register i) { return out.binary(Op::kEqual, byte_at(out, text, i), 0); });
+}
+
+Register compare_bytes(Emitter& out, Register a, Register b, Register limit, bool are_strings) {
+  const Register difference = out.variable(out.constant(32, 0));
+  find_index(out, limit, [&](Register i) {
+    const Register byte = byte_at(out, a, i);
+    out.move(difference, out.binary(Op::kSub, byte, byte_at(out, b, i)));
+    const Register differs = out.binary(Op::kLess, out.constant(32, 0), difference);
+    return are_strings ? out.binary(Op::kOr, differs, out.binary(Op::kEqual, byte, 0)) : differs;
+  });
+  return difference;
+}
+
+void call_once(Emitter& out, Register flag, Register function) {
+  const uint32_t done = out.jump_unless(out.binary(Op::kEqual, out.load(flag, 8), 0));
+  out.store(flag, out.constant(8, 1));
+  out.call(function, {}, {});
+  out.aim(done, out.here());
+}
+
+}  // namespace
+
+std::optional<Register> emit_library_call(Emitter& out, std::string_view name,
+                                          const Registers& in) {
+  const auto is = [&](size_t arity, std::initializer_list<std::string_view> names) {
+    return in.size() >= arity && among(name, names);
+  };
+  const auto copy = [&](Register to, Register from, Register size) {
+    out.emit(Op::kCopy, 64, 64, to, from, size);
+    return to;
+  };
+  const auto no_limit = [&] { return out.constant(64, ones(64)); };
+  const auto success = [&] { return out.constant(32, 0); };
+
+  if (is(3, {"memcpy", "memmove", "memcpy.inline", "__memcpy_chk", "__memmove_chk"})) {
+    return copy(in[0], in[1], in[2]);
+  }
+  if (is(3, {"mempcpy"})) return out.binary(Op::kAdd, copy(in[0], in[1], in[2]), in[2]);
+  if (is(3, {"bcopy"})) return copy(in[1], in[0], in[2]);
+  if (is(3, {"memset", "memset.inline", "__memset_chk", "explicit_memset"})) {
+    out.emit(Op::kFill, 64, 64, in[0], out.resize(in[1], 8), in[2]);
+    return in[0];
+  }
+  if (is(2, {"bzero", "explicit_bzero", "__explicit_bzero_chk"})) {
+    return out.emit(Op::kFill, 64, 64, in[0], out.constant(8, 0), in[1]);
+  }
+  if (is(3, {"memcmp", "bcmp", "strncmp"})) {
+    return compare_bytes(out, in[0], in[1], in[2], name == "strncmp");
+  }
+  if (is(2, {"strcmp"})) return compare_bytes(out, in[0], in[1], no_limit(), true);
+  if (is(1, {"strlen"})) return string_length(out, in[0], no_limit());
+  if (is(2, {"strnlen"})) return string_length(out, in[0], in[1]);
+  if (is(2, {"strcpy"})) {
+    return copy(in[0], in[1], out.binary(Op::kAdd, string_length(out, in[1], no_limit()), 1));
+  }
+
+  // _Zn and _Zd begin the names of C++'s new and delete. Every object is aligned for any use.
+  if (is(1, {"malloc", "_Znwm", "_Znam"})) return out.unary(Op::kAllocate, in[0]);
+  if (is(2, {"calloc"})) return out.unary(Op::kAllocate, out.binary(Op::kMul, in[0], in[1]));
+  if (is(2, {"realloc"})) return out.binary(Op::kReallocate, in[1], in[0]);
+  if (is(2, {"aligned_alloc", "memalign"})) return out.unary(Op::kAllocate, in[1]);
+  if (is(3, {"posix_memalign"})) {
+    out.store(in[0], out.unary(Op::kAllocate, in[2]));
+    return success();
+  }
+  if (is(1, {"free", "_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm"})) return out.unary(Op::kFree, in[0]);
+
+  // A run has one thread, and never exits.
+  if (is(1, {"__cxa_guard_acquire"})) return out.binary(Op::kEqual, out.load(in[0], 8), 0);
+  if (is(1, {"__cxa_guard_release"})) {
+    out.store(in[0], out.constant(8, 1));
+    return in[0];
+  }
+  if (is(2, {"pthread_once", "call_once"})) {
+    call_once(out, in[0], in[1]);
+    return success();
+  }
+  if (is(1, {"__cxa_atexit", "pthread_mutex_lock", "pthread_mutex_unlock"})) return success();
+  return emit_real(out, name, in);
+}
+
+std::optional<Register> emit_byte_order(Emitter& out, std::string_view name, Register value) {
+  static const llvm::Regex kConversion(
+      "^_*((cpu_to_|hto)[bl]e(16|32)|[bl]e(16|32)(_to_cpu|toh)|(hton|ntoh)[sl]|(bswap_?|swab)(16|"
+      "32))$");
+  if (!kConversion.match(name)) return std::nullopt;
+  const auto has = [&](std::string_view part) { return name.find(part) != name.npos; };
+  const Register word = out.resize(value, has("16") || name.ends_with('s') ? 16 : 32);
+  return has("le") ? word : out.unary(Op::kSwapBytes, word);
+}
+
+}  // namespace offramp::proof

@@ -1,0 +1,233 @@
+#include "scan/prove/sum_search.h"
+
+#include <algorithm>
+
+#include "scan/prove/chain.h"
+#include "scan/prove/shapes.h"
+
+namespace offramp::proof {
+namespace {
+
+constexpr size_t kMostPartners = 6;
+
+// Lower is likelier; none if the step makes no sense.
+std::optional<int> oddness(const Step& step) {
+  const auto count = [&](Use use) { return step.count(use); };
+  const int views = count(Use::kSlice) + count(Use::kRange);
+  const int chains = count(Use::kChain);
+  const int bounds = count(Use::kLength) + count(Use::kEnd) + views;
+  if (count(Use::kData) + views + chains != 1 || bounds > 1 || count(Use::kConstant) > 2 ||
+      count(Use::kPieces) > chains || count(Use::kEnd) > count(Use::kData)) {
+    return std::nullopt;
+  }
+  if (is_by_value(step) && bounds > 0) return std::nullopt;
+  const bool answers =
+      step.function->result.is_integer() || count(Use::kContext) + count(Use::kOutput) > 0;
+  if (!answers || (count(Use::kOutput) > 0 && count(Use::kContext) > 0 && bounds == 0)) {
+    return std::nullopt;
+  }
+  // One that fits a plain struct of an address and a length may fit a longer chain too.
+  if (chains > 0) return 2 * count(Use::kConstant) + 1 - count(Use::kPieces) - bounds;
+  return 2 * count(Use::kConstant) + (bounds == 0 ? 5 : views) + (is_by_value(step) ? 1 : 0);
+}
+
+std::vector<Step> likely_steps(const Function& function) {
+  constexpr size_t kMostParameters = 6;
+  if (function.parameters.size() > kMostParameters) return {};
+  std::vector<Step> steps =
+      steps_for(function,
+                {{Use::kData},
+                 {Use::kContext},
+                 {Use::kOutput},
+                 {Use::kEnd},
+                 {Use::kSlice},
+                 {Use::kRange},
+                 {Use::kChain}},
+                {{Use::kSeed}, {Use::kLength, 8}, {Use::kData}, {Use::kPieces}, {Use::kConstant}});
+  std::erase_if(steps, [](const Step& step) { return !oddness(step); });
+  std::ranges::stable_sort(steps, {}, oddness);
+  return steps;
+}
+
+// The step with the tables and numbers that a caller passes, in place of its context and its zeros.
+Step as_called(Step step, const CallSite& call) {
+  for (size_t i = 0; Argument& argument : step.arguments) {
+    const uint64_t value = call.arguments[i++].value_or(0);
+    if (value != 0 && argument.use == Use::kContext) argument = {Use::kTable, value};
+    if (value != 0 && argument.use == Use::kConstant) argument.value = value;
+  }
+  return step;
+}
+
+// The step with a polynomial in place of each of its zeros. These serve in either bit order.
+std::vector<Step> with_polynomials(const Step& step) {
+  std::vector<Step> steps;
+  for (size_t i = 0; i < step.arguments.size(); ++i) {
+    for (const uint64_t poly : {0xedb88321U, 0xa001U, 0x8dU}) {
+      if (step.arguments[i].use != Use::kConstant ||
+          poly > ones(step.function->parameters[i].width))
+        continue;
+      steps.push_back(step);
+      steps.back().arguments[i].value = poly;
+    }
+  }
+  return steps;
+}
+
+enum Side { kBefore = -1, kAfter = 1 };
+
+// The functions of the same file that can be called with only these choices: the nearest on the
+// side where authors put them, then those on the other.
+std::vector<Step> partners(const Sum& sum, Side side, const Choices& pointers,
+                           const Choices& integers, const std::function<bool(const Step&)>& fits) {
+  const Function& main = *sum.protocol.main_step().function;
+  const auto functions = sum.runner->program().functions_in(main.symbol.unit);
+  const auto home = std::ranges::find(functions, &main) - functions.begin();
+  std::vector<Step> steps;
+  constexpr ptrdiff_t kFarthest = 8;
+  for (const int direction : {+side, -side}) {
+    for (ptrdiff_t distance = 1; distance <= kFarthest; ++distance) {
+      const ptrdiff_t at = home + direction * distance;
+      if (at < 0 || at >= std::ssize(functions)) continue;
+      for (Step& step : steps_for(*functions[at], pointers, integers)) {
+        if (steps.size() < kMostPartners && fits(step)) steps.push_back(std::move(step));
+      }
+    }
+  }
+  return steps;
+}
+
+std::vector<Step> context_starters(const Sum& sum) {
+  return partners(sum, kBefore, {{Use::kContext}}, constants({0, 1}), [&](const Step& step) {
+    const bool fits = step.find(Use::kContext) && step.arguments.size() <= 2;
+    const auto outcome = fits ? sum.runner->run({{step}}, {}) : std::nullopt;
+    // Many a function writes a few bytes when it is given a length of 0 or 1. A table is larger.
+    const size_t fewest = step.find(Use::kConstant) && !sum.seed_width ? 32 : 1;
+    return outcome && outcome->context.count(kWritten) >= fewest &&
+           outcome->context.count(kRead) < outcome->context.count(kWritten);
+  });
+}
+
+bool try_step(Sum sum, const Accept& accept) {
+  const Step& step = sum.protocol.main_step();
+  if (const auto seed = step.find(Use::kSeed))
+    sum.seed_width = step.function->parameters[*seed].width;
+  if (!is_by_value(step)) return measure_lengths(sum) && locate_result(sum, true) && accept(sum);
+
+  // An int may carry just one byte.
+  const size_t size = step.function->parameters[*data_position(step)].width / 8;
+  for (const size_t fixed : std::set<size_t, std::greater<>>{size, std::min<size_t>(size, 1)}) {
+    Sum sized = sum;
+    sized.lengths.fixed = fixed;
+    if (fixed > 0 && locate_result(sized, true) && accept(sized)) return true;
+  }
+  return false;
+}
+
+bool try_alone(Runner& runner, const Step& step, const Accept& accept) {
+  return std::ranges::any_of(with_each_link(runner.program(), step), [&](const Protocol& protocol) {
+    return try_step({&runner, protocol}, accept);
+  });
+}
+
+bool try_as_called(Runner& runner, const Step& step, const Accept& accept) {
+  const std::vector<CallSite> calls = runner.program().calls_of(*step.function);
+  if (calls.empty()) return false;
+  const Step first = as_called(step, calls[0]);
+  const auto differs = [&](const CallSite& call) {
+    return as_called(step, call).arguments != first.arguments;
+  };
+  return first.arguments != step.arguments &&
+         try_step({.runner = &runner,
+                   .protocol = {{first}},
+                   .is_generic = std::ranges::any_of(calls, differs)},
+                  accept);
+}
+
+// The context may hold a table, which another function must fill first.
+void try_after_start(Runner& runner, const std::vector<Step>& steps, const Accept& accept) {
+  std::optional<std::vector<Step>> starters;
+  for (const Step& step : steps) {
+    if (!step.find(Use::kContext) || step.find(Use::kConstant) || runner.exhausted()) continue;
+    if (!starters) starters = context_starters({&runner, {{step}}});
+    for (const Step& start : *starters) {
+      if (try_step({&runner, {{start, step}, 1}}, accept)) return;
+      for (const Step& chosen : with_polynomials(start)) {
+        if (try_step({.runner = &runner, .protocol = {{chosen, step}, 1}, .is_generic = true},
+                     accept))
+          return;
+      }
+    }
+  }
+}
+
+bool try_polynomials(Runner& runner, const Step& step, const Accept& accept) {
+  return std::ranges::any_of(with_polynomials(step), [&](const Step& chosen) {
+    return try_step({.runner = &runner, .protocol = {{chosen}}, .is_generic = true}, accept);
+  });
+}
+
+// The running value may be in a variable.
+bool try_first_calls(Runner& runner, const Step& step, const Accept& accept) {
+  return runner.machine().variable_writes() > 0 &&
+         try_step({&runner, {.steps = {step}, .resets_variables = true}}, accept);
+}
+
+}  // namespace
+
+void for_each_sum(Runner& runner, const Function& function, bool try_harder, const Accept& accept) {
+  std::vector<Step> steps = likely_steps(function);
+  const auto takes_chain = [](const Step& step) { return step.find(Use::kChain).has_value(); };
+  if (!try_harder) std::erase_if(steps, takes_chain);
+  const auto any_step = [&](bool (*attempt)(Runner&, const Step&, const Accept&)) {
+    return std::ranges::any_of(steps, [&](const Step& step) {
+      return !runner.exhausted() && attempt(runner, step, accept);
+    });
+  };
+  if (any_step(try_alone)) return;
+  std::erase_if(steps, takes_chain);
+  if (try_harder &&
+      std::ranges::any_of(std::array{try_as_called, try_first_calls, try_polynomials}, any_step))
+    return;
+  if (try_harder) runner.allow(5'000'000, 300'000, 1000);
+  try_after_start(runner, steps, accept);
+}
+
+std::vector<Sum> with_start_and_finish(const Sum& sum) {
+  if (sum.seed_width == 0 || sum.protocol.main_step().find(Use::kChain)) return {};
+  Step main = sum.protocol.main_step();
+  std::vector<Step> starts;
+  std::vector<Step> finishes;
+  if (const auto seed = main.find(Use::kSeed)) {
+    if (sum.protocol.main > 0 || sum.protocol.result.use != Use::kReturned) return {};
+    main.arguments[*seed] = {Use::kReturned};
+    const auto passes_state = [&](size_t arguments) {
+      return [&sum, arguments](const Step& step) {
+        return step.arguments.size() == arguments && step.function->result.is_integer() &&
+               (arguments == 0 ? step.function->result : step.function->parameters[0]).width ==
+                   sum.seed_width;
+      };
+    };
+    starts = partners(sum, kBefore, {}, {}, passes_state(0));
+    finishes = partners(sum, kAfter, {}, {{Use::kReturned}}, passes_state(1));
+  } else {
+    starts = context_starters(sum);
+    finishes = partners(sum, kAfter, {{Use::kContext}, {Use::kOutput}}, {},
+                        [](const Step& step) { return step.find(Use::kContext).has_value(); });
+    finishes.emplace_back();  // The context may hold the finished value.
+  }
+
+  std::vector<Sum> wholes;
+  for (const Step& start : starts) {
+    for (const Step& finish : finishes) {
+      Sum whole = sum;
+      whole.protocol = {{start, main}, 1};
+      if (finish.function != nullptr) whole.protocol.steps.push_back(finish);
+      whole.seed_width = 0;
+      if (finish.function != start.function && locate_result(whole, false)) wholes.push_back(whole);
+    }
+  }
+  return wholes;
+}
+
+}  // namespace offramp::proof

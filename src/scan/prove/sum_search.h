@@ -1,0 +1,21 @@
+// The ways to call a function that may be a sum.
+
+#pragma once
+
+#include <functional>
+
+#include "scan/prove/sum.h"
+
+namespace offramp::proof {
+
+using Accept = std::function<bool(const Sum&)>;
+
+// Tries the ways to call a function, likeliest first, until `accept` returns true. With
+// `try_harder` those include chains of buffers, the tables and constants that its callers pass,
+// polynomials, and state in variables.
+void for_each_sum(Runner& runner, const Function& function, bool try_harder, const Accept& accept);
+
+// A running sum between the functions of its file that start and finish it, in each way that works.
+std::vector<Sum> with_start_and_finish(const Sum& sum);
+
+}  // namespace offramp::proof
