@@ -45,9 +45,13 @@ OFFRAMP_INLINE int offramp_open_device(struct offramp_device* device) {
   while (rte_cryptodev_queue_pair_count(device->id) != 0) {
     if (++device->id == rte_cryptodev_count()) return 0;
   }
+/* DPDK 22.11 calls this function experimental, and has no other for the purpose. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
   device->sessions = rte_cryptodev_sym_session_pool_create(
       "offramp_sessions", 2, rte_cryptodev_sym_get_private_session_size(device->id), 0, 0,
       SOCKET_ID_ANY);
+#pragma GCC diagnostic pop
   mbufs = rte_pktmbuf_pool_create("offramp_mbufs", 1, 0, 0,
                                   RTE_PKTMBUF_HEADROOM + OFFRAMP_LONGEST + 64, SOCKET_ID_ANY);
   ops = rte_crypto_op_pool_create("offramp_ops", RTE_CRYPTO_OP_TYPE_SYMMETRIC, 1, 0, 16,

@@ -97,9 +97,29 @@ TEST_F(Rewriting, DpdkUsesItsSoftwareDeviceAndFallsBackWithoutOne) {
       "sh offramp/test_dpdk.sh -l 0 --no-huge --no-pci --no-shconf --no-telemetry -m 128 --vdev "
       "crypto_openssl",
       {"aes_block", "aes_cbc", "aes_ctr", "sha1", "hmac"});
+  const Outcome strict = shell("cc -Werror $(pkg-config --cflags libdpdk) -c crypto.c");
+  EXPECT_EQ(strict.status, 0) << strict.err;
   const Outcome alone = shell("sh offramp/test_dpdk.sh");
   EXPECT_EQ(alone.status, 0) << alone.err;
   EXPECT_THAT(alone.out, HasSubstr("ok aes_cbc: only the original ran"));
+}
+
+TEST_F(Rewriting, TheTestKeepsWithinTheOriginalsBuffersAndFindsItsHeaders) {
+  const std::string text = add("crypto.c") + R"(
+    #include "limits_of_ours.h"
+    void copies(const uint8_t *data, size_t length, uint8_t *digest) {
+      uint8_t copy[MOST];
+      sha1(memcpy(copy, data, length), length, digest);
+    }
+    void refuses(const uint8_t *data, size_t length, uint8_t *digest) {
+      if (length <= MOST) sha1(data, length, digest);
+    })";
+  scratch_.write("crypto.c", text);
+  create_directory(scratch_ / "include");
+  scratch_.write("include/limits_of_ours.h", "#define MOST 0x300\n");
+  apply("openssl");
+  expect_replaced("sh offramp/test_openssl.sh", {"copies", "refuses"});
+  EXPECT_EQ(shell("grep -c 'offramp_takes(data, length, 1, 0x300)' crypto.c").out, "2\n");
 }
 
 TEST_F(Rewriting, ANearMissIsLeftAndNoFileChanges) {

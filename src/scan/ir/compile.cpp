@@ -121,6 +121,12 @@ class Compiler {
     if (record.digest.empty()) return;
     units_.push_back(
         {file, cache_entry(record.digest), record.digest, std::move(record.exports), source.flags});
+    for (const auto& [input, stamp] : record.inputs) {
+      if (!input.starts_with(kImaginaryRoot) || stamp.empty()) continue;
+      std::vector<std::string>& flags = units_.back().header_flags;
+      const std::string flag = headers_.flag_for(input, file);
+      if (!flag.empty() && std::ranges::count(flags, flag) == 0) flags.push_back(flag);
+    }
   }
 
   const HeaderIndex headers_;

@@ -125,4 +125,14 @@ std::optional<std::string> HeaderIndex::text_of(std::string_view imaginary,
   return fmt::format("#include \"{}\"\n", header->file);
 }
 
+std::string HeaderIndex::flag_for(std::string_view imaginary, const Path& source) const {
+  const size_t slash = imaginary.find('/', kImaginaryRoot.size());
+  if (slash == imaginary.npos) return "";
+  const std::string_view name = imaginary.substr(slash + 1);
+  const Header* header = best(name, source);
+  if (header == nullptr) return "";
+  return (imaginary.starts_with(kQuotedFolder) ? "-iquote" : "-idirafter") +
+         header->made.substr(0, header->made.size() - name.size() - 1);
+}
+
 }  // namespace offramp

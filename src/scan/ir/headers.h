@@ -31,6 +31,9 @@ class HeaderIndex {
   // real file, or the file that a template such as config.h.in would become.
   std::optional<std::string> text_of(std::string_view imaginary, const Path& source) const;
 
+  // A flag with which a real compiler would find that file too, or "".
+  std::string flag_for(std::string_view imaginary, const Path& source) const;
+
   bool has(const std::string& name) const { return by_name_.contains(name); }
 
  private:

@@ -28,6 +28,8 @@ struct Unit {
   std::string digest;                // Of the bitcode.
   std::vector<std::string> exports;  // The functions and tables that it defines for other files.
   std::vector<std::string> flags;    // From the build and the user: -I, -D, -std and the like.
+  std::vector<std::string>
+      header_flags;  // They name the folders in which headers were guessed to be.
 };
 
 class Project {

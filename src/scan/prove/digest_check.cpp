@@ -86,10 +86,16 @@ Verdict check_digest(Runner& runner, const Protocol& protocol, DigestFunction fu
                      .protocol = protocol};
   runner.allow(4'000'000, 400'000, 2000);
   size_t count = 0;
+  uint64_t longest = fixed != 0 ? fixed : uint64_t(ones(28));
   for (const Inputs& inputs :
        is_step ? blocks_for(*function.digest, fixed) : messages_for(runner, protocol, function)) {
     const auto answer = runner.answer(protocol, inputs);
-    if (!answer) continue;
+    // It may have no room for a long message, and then crash or leave its output as it was.
+    if (!answer ||
+        (inputs.data.size() > 4 * function.digest->block && *answer == Bytes(answer->size()))) {
+      if (!inputs.data.empty()) longest = std::min<uint64_t>(longest, inputs.data.size());
+      continue;
+    }
     const Bytes expected = expected_digest(function, inputs);
     if (*answer != expected) {
       // Some functions leave it to their callers to shorten a long key, or refuse empty data.
@@ -118,7 +124,7 @@ Verdict check_digest(Runner& runner, const Protocol& protocol, DigestFunction fu
     return verdict;
   }
   const Lengths lengths = {fixed, is_step ? function.digest->block : 1};
-  add_recipe(verdict, runner, protocol, function, lengths, fixed != 0 ? fixed : uint64_t(ones(28)));
+  add_recipe(verdict, runner, protocol, function, lengths, longest);
   return verdict;
 }
 

@@ -41,6 +41,25 @@ bool has_side_effects(const Protocol& protocol, const Inputs& inputs, const Outc
   return false;
 }
 
+// A function may copy its data into a buffer of a fixed size, or refuse what would not fit.
+uint64_t longest_taken(Runner& runner, const Protocol& protocol, Inputs inputs, size_t unit,
+                       uint64_t longest) {
+  const auto takes = [&](uint64_t units) {
+    inputs.data = random_bytes(units * unit, 0);
+    runner.allow(1'000'000, 1'000'000, 20'000);
+    const std::optional<Outcome> outcome = runner.run(protocol, inputs);
+    return outcome && outcome->buffer(protocol, protocol.result.use).count(kWritten) > 0;
+  };
+  uint64_t too_many = (longest <= 4 * kLongestCompared ? longest : kLongestCompared) / unit;
+  if (takes(too_many)) return longest;
+  uint64_t units = 1;
+  while (units + 1 < too_many) {
+    const uint64_t middle = (units + too_many) / 2;
+    (takes(middle) ? units : too_many) = middle;
+  }
+  return units * unit;
+}
+
 // Notes what another program must link and call before it can call the function.
 void add_needs(Recipe& recipe, Runner& runner, const Function& function) {
   Program& program = runner.program();
@@ -101,6 +120,8 @@ void add_recipe(Verdict& verdict, Runner& runner, const Protocol& protocol, Comp
       return;
     }
   }
+  if (lengths.fixed == 0 && !verdict.proven)
+    recipe.longest = longest_taken(runner, protocol, verdict.inputs, lengths.unit, longest);
   add_needs(recipe, runner, *step.function);
   verdict.recipe = std::move(recipe);
 }

@@ -38,6 +38,9 @@ struct StartUpCall {
   std::vector<std::variant<uint64_t, std::string>> arguments;
 };
 
+// A patch's own test compares a function with its replacement on up to this many bytes.
+constexpr uint64_t kLongestCompared = 2048;
+
 // All that one call of a function does, so that other code can do it instead.
 struct Recipe {
   Computation computation;
@@ -71,6 +74,7 @@ struct Verdict {
 };
 
 // Gives a tested verdict a recipe, if its protocol is one call that does nothing but compute.
+// The recipe is for data of up to `longest` bytes, or as long as the function's own buffers allow.
 void add_recipe(Verdict& verdict, Runner& runner, const Protocol& protocol, Computation computation,
                 Lengths lengths, uint64_t longest);
 

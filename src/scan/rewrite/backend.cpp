@@ -152,22 +152,11 @@ bool is_adler(const proof::Computation& computation) {
   return hash != nullptr && (*hash)->name == "Adler-32";
 }
 
-[[noreturn]] void throw_not_offered(std::string_view library,
-                                    const proof::Computation& computation) {
-  const bool is_crypto = std::holds_alternative<DigestFunction>(computation) ||
-                         std::holds_alternative<CipherFunction>(computation);
-  const bool is_isals = std::holds_alternative<CrcFunction>(computation) || is_adler(computation);
-  throw Left{fmt::format("{} does not offer it{}", library,
-                         is_crypto  ? "; try --to openssl"
-                         : is_isals ? "; try --to isal"
-                                    : "")};
-}
-
 Replacement to_isal(const Operands& operands) {
   const proof::Computation& computation = operands.recipe().computation;
   if (const auto* crc = std::get_if<CrcFunction>(&computation)) return replace_crc(operands, *crc);
   if (is_adler(computation)) return replace_adler(operands);
-  throw_not_offered("ISA-L", computation);
+  throw Left{"ISA-L does not offer it"};
 }
 
 Replacement to_openssl(const Operands& operands) {
@@ -175,7 +164,7 @@ Replacement to_openssl(const Operands& operands) {
   if (const auto* cipher = std::get_if<CipherFunction>(&computation))
     return replace_cipher(operands, *cipher);
   const auto* function = std::get_if<DigestFunction>(&computation);
-  if (function == nullptr) throw_not_offered("OpenSSL", computation);
+  if (function == nullptr) throw Left{"OpenSSL does not offer it"};
   if (function->form == DigestFunction::kCompression)
     return replace_compression(operands, *function->digest);
   return replace_digest(operands, *function, fmt::format("\"{}\"", short_name(*function->digest)));
@@ -189,7 +178,7 @@ Replacement to_dpdk(const Operands& operands) {
     return replace_cipher(operands, *cipher);
   const auto* function = std::get_if<DigestFunction>(&computation);
   if (function == nullptr || function->form == DigestFunction::kCompression)
-    throw_not_offered("cryptodev", computation);
+    throw Left{"cryptodev does not offer it"};
   const char* suffix = function->form == DigestFunction::kHmac ? "_HMAC" : "";
   return replace_digest(operands, *function,
                         fmt::format("RTE_CRYPTO_AUTH_{}{}", short_name(*function->digest), suffix));
@@ -209,6 +198,24 @@ std::span<const Backend> backends() {
        to_dpdk},
   }};
   return kBackends;
+}
+
+Replacement replace(const Backend& backend, const Operands& operands) {
+  const auto would_do = [&](const Backend& other) {
+    try {
+      other.replace(operands);
+      return true;
+    } catch (const Left&) {
+      return false;
+    }
+  };
+  try {
+    return backend.replace(operands);
+  } catch (Left& left) {
+    const auto other = std::ranges::find_if(backends(), would_do);
+    if (other != backends().end()) left.reason += fmt::format("; try --to {}", other->name);
+    throw;
+  }
 }
 
 }  // namespace offramp::rewriting

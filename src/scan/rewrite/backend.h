@@ -59,4 +59,7 @@ struct Backend {
 
 std::span<const Backend> backends();
 
+// Throws Left, which names any other back end that would do.
+Replacement replace(const Backend& backend, const Operands& operands);
+
 }  // namespace offramp::rewriting

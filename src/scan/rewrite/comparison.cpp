@@ -97,12 +97,15 @@ std::string path_from(const Path& root, const Path& path) {
 
 // Only the flags that say what a file means. Others might name a plugin, or a file to write.
 std::string flags_of(const Unit& unit, const Path& root) {
+  std::vector<std::string> flags = unit.flags;
+  flags.insert(flags.end(), unit.header_flags.begin(), unit.header_flags.end());
   std::string text;
-  for (size_t i = 0; i < unit.flags.size(); ++i) {
-    for (const std::string flag : {"-D", "-U", "-std=", "-I", "-isystem", "-iquote", "-include"}) {
-      if (!unit.flags[i].starts_with(flag)) continue;
-      std::string value = unit.flags[i].substr(flag.size());
-      if (value.empty() && i + 1 < unit.flags.size()) value = unit.flags[++i];
+  for (size_t i = 0; i < flags.size(); ++i) {
+    for (const std::string flag :
+         {"-D", "-U", "-std=", "-I", "-isystem", "-iquote", "-idirafter", "-include"}) {
+      if (!flags[i].starts_with(flag)) continue;
+      std::string value = flags[i].substr(flag.size());
+      if (value.empty() && i + 1 < flags.size()) value = flags[++i];
       if (std::tolower(flag[1]) == 'i') value = path_from(root, value);
       text += " " + shell_word(flag + value);
       break;
@@ -111,11 +114,11 @@ std::string flags_of(const Unit& unit, const Path& root) {
   return text;
 }
 
-std::string compiler_for(const Path& source) {
-  return source.extension() == ".c" || source.extension() == ".h" ? "${CC:-cc}" : "${CXX:-c++}";
-}
+std::string compiler_for(const Path& source) { return is_c(source) ? "${CC:-cc}" : "${CXX:-c++}"; }
 
 }  // namespace
+
+bool is_c(const Path& source) { return source.extension() == ".c" || source.extension() == ".h"; }
 
 void require_testable(const Recipe& recipe) {
   for (const proof::StartUpCall& call : recipe.start_up) {
@@ -144,7 +147,7 @@ std::string comparison_source(const Comparison& comparison, const Project& proje
     calls += fmt::format(
         "  failures += offramp_compare(\"{0}\", offramp_prepare_{1}, offramp_call_{1}, {2}, {3}, "
         "replaces);\n",
-        name, number, unit, std::min<uint64_t>(recipe.longest, 2048) / unit * unit);
+        name, number, unit, std::min(recipe.longest, proof::kLongestCompared) / unit * unit);
   }
   const bool needs_device = backend.name == "dpdk";
   return fmt::format(

@@ -26,6 +26,8 @@ struct Comparison {
   std::vector<Compared> functions;
 };
 
+bool is_c(const Path& source);
+
 // Throws Left if no test could call the function.
 void require_testable(const proof::Recipe& recipe);
 

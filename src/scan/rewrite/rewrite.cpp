@@ -77,7 +77,7 @@ class Patch {
     const std::string name = finding.function.substr(finding.function.rfind(':') + 1);
     const Definition definition = find_definition(text, name, finding.line);
     const Replacement replacement =
-        backend_.replace(Operands(*verdict.recipe, definition.parameters));
+        replace(backend_, Operands(*verdict.recipe, definition.parameters));
     require_testable(*verdict.recipe);
     require_no_clash(replacement.symbol, finding.symbol.unit);
     if (text.substr(definition.body, 32).find("OFFRAMP_ORIGINAL") != std::string::npos)
@@ -157,9 +157,8 @@ class Patch {
     std::vector<Comparison> all;
     for (auto& [unit, comparison] : comparisons_) {
       const Path& source = project_.units()[unit].source;
-      const bool is_c = source.extension() == ".c" || source.extension() == ".h";
       comparison.file = unused_name(fmt::format("test_{}_{}", backend_.name, source.stem()),
-                                    is_c ? ".c" : ".cpp");
+                                    is_c(source) ? ".c" : ".cpp");
       diff += add_file(comparison.file, comparison_source(comparison, project_, root, backend_));
       all.push_back(comparison);
     }
