@@ -28,6 +28,11 @@ std::span<const Algorithm> known_algorithms();
 
 Family family_of(std::string_view algorithm);
 
+// A CRC, a hash or a look-up is whole in one function, and a file may have several.
+inline bool stands_alone(Family family) {
+  return family == Family::kValue || family == Family::kLookup;
+}
+
 // A class that offramp does not know is its own title.
 std::string_view title_of(std::string_view algorithm);
 

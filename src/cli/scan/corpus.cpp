@@ -21,6 +21,7 @@ struct Options {
   bool drop_duplicates = false;
   Path output;
   std::vector<std::string> hold_out;
+  bool cross_validate = false;
   bool paper = false;
   bool no_run = false;
   bool mistakes = false;
@@ -42,7 +43,7 @@ std::vector<Package> packages_of(const Options& options) {
   if (manifests.empty()) manifests.push_back(program_folder() / "data/scan/manifest.json");
   manifests.insert(manifests.end(), options.additions.begin(), options.additions.end());
   std::vector<Package> packages = read_manifests(manifests);
-  if (options.hold_out.empty()) return packages;
+  if (options.hold_out.empty() && !options.cross_validate) return packages;
 
   std::vector<std::string> names;
   std::ranges::transform(packages, std::back_inserter(names), &Package::name);
@@ -64,6 +65,10 @@ void print_evaluation(const Packages& all, const TrainingPlan& plan, const Optio
     const Experiment experiment = run_paper_experiment(all, plan);
     if (!options.output.empty()) write_file(options.output, experiment.table);
     return print(experiment_summary(experiment, options.json));
+  }
+  if (options.cross_validate) {
+    return print(evaluation_summary(cross_validate(all, plan, !options.no_run), options.mistakes,
+                                    options.json));
   }
   Packages training;
   Packages held_out;
@@ -93,7 +98,7 @@ Status run(const Options& options) {
     print_evaluation(all, plan, options);
     return Status::kDone;
   }
-  if (options.step == "train") write_scan_model(train_scan_model(all, plan), options.output);
+  if (options.step == "train") write_scan_model(train_scan_model(all, plan).model, options.output);
   print(corpus_summary(all, training_samples(all, plan), options.json));
   print_next_step(options.step == "train"
                       ? fmt::format("offramp scan PATH --model {}", options.output)
@@ -118,6 +123,8 @@ Action declare(Flags& flags) {
                "The model's folder; with --paper, a table of the variants");
   flags.option("--hold-out", "NAME", options->hold_out,
                "Measure on this package, in place of the manifest's choice");
+  flags.flag("--cross-validate", options->cross_validate,
+             "Measure on each fifth of the training packages in turn, for tuning");
   flags.flag("--paper", options->paper,
              "Measure by the paper's protocol: a random split of variants");
   flags.flag("--no-run", options->no_run, "Measure without testing or proving the findings");

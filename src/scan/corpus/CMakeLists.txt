@@ -1,3 +1,3 @@
 find_package(Eigen3 REQUIRED GLOBAL)
-offramp_folder(USES scan/scanner dataset LINKS Eigen3::Eigen)
+offramp_folder(USES scan/scanner train/learners LINKS Eigen3::Eigen)
 set_target_properties(offramp_scan_corpus PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -29,7 +29,8 @@ CompiledPackage::CompiledPackage(Package listed, const Path& work)
       folder(canonical(fetch_sources(package, work))),
       project(compile_package(package, folder)),
       graph(project),
-      labels(graph.size()) {
+      labels(graph.size()),
+      is_unsure(graph.size()) {
   std::set<std::pair<Path, std::string>> seen;
   for (FunctionId id = 0; id < graph.size(); ++id) {
     const FunctionFacts& facts = *graph[id].facts;
@@ -38,7 +39,9 @@ CompiledPackage::CompiledPackage(Package listed, const Path& work)
     const auto label = file->second.find(facts.name);
     if (label == file->second.end()) {
       labels[id] = kNone;
-    } else if (label->second != kUnsure) {
+    } else if (label->second == kUnsure) {
+      is_unsure[id] = true;
+    } else {
       labels[id] = label->second;
     }
   }

@@ -18,6 +18,7 @@ struct CompiledPackage {
   Project project;
   CallGraph graph;
   std::vector<std::string> labels;  // Of each function; empty where it counts neither way.
+  std::vector<bool> is_unsure;
 };
 
 using Corpus = std::deque<CompiledPackage>;

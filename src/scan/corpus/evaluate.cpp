@@ -1,14 +1,18 @@
 #include "scan/corpus/evaluate.h"
 
-#include <set>
+#include <cmath>
+#include <optional>
 
 #include "model/evaluate.h"
 #include "scan/scanner/scanner.h"
+#include "support/error.h"
 
 namespace offramp {
 namespace {
 
-constexpr size_t kPaperSteps = 8000;
+constexpr size_t kPaperSteps = 20'000;
+constexpr size_t kPaperNone = 2000;
+constexpr size_t kPaperVariants = 1;
 
 // Copies differ in their types and macros, so two functions count as one if their counts of
 // entities are within 5%, or within 20% where they have the same name. Very small ones agree by
@@ -36,63 +40,77 @@ std::string by_constants_alone(const FunctionNode& node) {
   return best == nullptr ? kNone : best->algorithm;
 }
 
-Model train_paper_method(const Packages& training, const Matrix& vocabulary,
-                         const TrainingPlan& plan) {
+// The paper's network on embeddings alone, given its best chance: several variants of each
+// function, classes of like weight, and sums as a direction and a size.
+Model train_paper_method(const Packages& training, const Matrix& vocabulary, size_t variants) {
+  std::vector<Sample> samples = samples_of(training, kPaperNone);
+  expand(samples, std::max(variants, kPaperVariants));
+  std::map<std::string, size_t> counts;
+  for (const Sample& sample : samples) ++counts[sample.label()];
   Examples examples{labels_of(training)};
-  for_each_variant(training_samples(training, plan), vocabulary,
-                   [&](const Sample& sample, const Variant&, const Embedding& folded) {
-                     examples.add(folded, sample.label());
-                   });
+  for_each_variant(
+      samples, vocabulary, [&](const Sample& sample, const Variant&, const Embedding& folded) {
+        const double weight = sample.label() == kNone ? 0.2 : 1 / std::sqrt(counts[sample.label()]);
+        examples.add(direction_and_size(folded), sample.label(), weight);
+      });
   return train_network(examples, classifier_plan(kPaperSteps));
 }
 
 class Evaluator {
  public:
-  Evaluator(const Packages& training, const std::vector<std::string>& labels,
-            const TrainingPlan& plan, bool run_code)
-      : model_(train_scan_model(training, plan)),
-        paper_(train_paper_method(training, model_.vocabulary, plan)),
-        run_code_(run_code) {
-    for (const Sample& sample : samples_of(training, 0)) {
-      if (sample.label() != kNone) seen_.push_back(sample.package->graph[sample.function].facts);
-    }
+  Evaluator(const std::vector<std::string>& labels, std::optional<Model> paper, bool run_code)
+      : paper_(std::move(paper)), run_code_(run_code) {
     const Confusion empty{labels, std::vector(labels.size(), std::vector<uint64_t>(labels.size()))};
-    result_.methods = {{"constants alone", empty},
-                       {"the paper's method alone", empty},
-                       {"offramp without running code", empty}};
+    result_.methods = {{"constants alone", empty}};
+    if (paper_) result_.methods.push_back({"the paper's method alone", empty});
+    result_.methods.push_back({"offramp without running code", empty});
     if (run_code) result_.methods.push_back({"offramp", empty});
     result_.bands = {{0.5, 0.7}, {0.7, 0.85}, {0.85, 0.95}, {0.95, 0.99}, {0.99, 1}};
   }
 
-  void add(const CompiledPackage& package) {
-    const CallGraph& graph = package.graph;
-    const std::vector<Embedding> folded = embed_with_callees(graph, model_.vocabulary);
-    const std::vector<Finding> unrun = findings_of(package, false);
-    const std::vector<Finding> findings = run_code_ ? findings_of(package, true) : unrun;
-    for (FunctionId id = 0; id < graph.size(); ++id) {
-      const std::string& label = package.labels[id];
-      if (label.empty()) continue;
-      if (label != kNone && std::ranges::any_of(seen_, [&](auto other) {
-            return is_copy(*graph[id].facts, *other);
-          })) {
-        ++result_.copies;
-        continue;
-      }
-      const std::array answers = {by_constants_alone(graph[id]),
-                                  paper_.labels[predict(paper_, folded[id])], unrun[id].algorithm,
-                                  findings[id].algorithm};
-      for (size_t i = 0; i < result_.methods.size(); ++i)
-        count(result_.methods[i].confusion, label, answers[i]);
-      note(package, id, findings[id]);
+  // Measures a model on the packages that it was not taught.
+  void add(const Fold& fold, const Packages& packages) {
+    std::vector<const FunctionFacts*> seen;
+    for (const Sample& sample : samples_of(fold.taught, 0)) {
+      if (sample.label() != kNone) seen.push_back(sample.package->graph[sample.function].facts);
+    }
+    for (const CompiledPackage* package : packages) {
+      if (std::ranges::count(fold.taught, package) == 0) add(*package, fold.model, seen);
     }
   }
 
   Evaluation finish() { return std::move(result_); }
 
  private:
-  std::vector<Finding> findings_of(const CompiledPackage& package, bool run_code) const {
+  void add(const CompiledPackage& package, const ScanModel& model,
+           std::span<const FunctionFacts* const> seen) {
+    const CallGraph& graph = package.graph;
+    const std::vector<Embedding> folded = embed_with_callees(graph, model.vocabulary);
+    const std::vector<Finding> unrun = findings_of(package, model, false);
+    const std::vector<Finding> findings = run_code_ ? findings_of(package, model, true) : unrun;
+    for (FunctionId id = 0; id < graph.size(); ++id) {
+      const std::string& label = package.labels[id];
+      if (label.empty()) continue;
+      if (label != kNone && std::ranges::any_of(seen, [&](auto other) {
+            return is_copy(*graph[id].facts, *other);
+          })) {
+        ++result_.copies;
+        continue;
+      }
+      std::vector answers = {by_constants_alone(graph[id])};
+      if (paper_)
+        answers.push_back(paper_->labels[predict(*paper_, direction_and_size(folded[id]))]);
+      answers.insert(answers.end(), {unrun[id].algorithm, findings[id].algorithm});
+      for (size_t i = 0; i < result_.methods.size(); ++i)
+        count(result_.methods[i].confusion, label, answers[i]);
+      note(package, id, findings[id]);
+    }
+  }
+
+  static std::vector<Finding> findings_of(const CompiledPackage& package, const ScanModel& model,
+                                          bool run_code) {
     std::vector<Finding> findings(package.graph.size(), {.algorithm = kNone});
-    for (auto& [id, finding] : identify(package.project, package.graph, model_, run_code))
+    for (auto& [id, finding] : identify(package.project, package.graph, model, run_code))
       findings[id] = std::move(finding);
     return findings;
   }
@@ -123,10 +141,8 @@ class Evaluator {
     }
   }
 
-  ScanModel model_;
-  Model paper_;
+  std::optional<Model> paper_;
   bool run_code_;
-  std::vector<const FunctionFacts*> seen_;
   Evaluation result_;
 };
 
@@ -136,8 +152,20 @@ Evaluation evaluate(const Packages& training, const Packages& held_out, const Tr
                     bool run_code) {
   Packages all = training;
   all.insert(all.end(), held_out.begin(), held_out.end());
-  Evaluator evaluator(training, labels_of(all), plan, run_code);
-  for (const CompiledPackage* package : held_out) evaluator.add(*package);
+  const Fold whole{training, train_scan_model(training, plan).model};
+  Evaluator evaluator(labels_of(all),
+                      train_paper_method(training, whole.model.vocabulary, plan.variants),
+                      run_code);
+  evaluator.add(whole, held_out);
+  return evaluator.finish();
+}
+
+Evaluation cross_validate(const Packages& packages, const TrainingPlan& plan, bool run_code) {
+  const TrainedModels training = train_scan_model(packages, plan);
+  if (training.folds.empty())
+    throw Error("the corpus is too small to cross-validate; use --add in place of --manifest");
+  Evaluator evaluator(labels_of(packages), std::nullopt, run_code);
+  for (const Fold& fold : training.folds) evaluator.add(fold, packages);
   return evaluator.finish();
 }
 

@@ -43,4 +43,7 @@ struct Evaluation {
 Evaluation evaluate(const Packages& training, const Packages& held_out, const TrainingPlan& plan,
                     bool run_code);
 
+// For tuning: measures on each package, with a model that was trained without its fold.
+Evaluation cross_validate(const Packages& packages, const TrainingPlan& plan, bool run_code);
+
 }  // namespace offramp

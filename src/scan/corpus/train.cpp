@@ -3,18 +3,19 @@
 #include <cmath>
 #include <map>
 
+#include "findings/algorithms.h"
 #include "scan/corpus/vocabulary.h"
-#include "scan/detect/detect.h"
+#include "scan/detect/judge.h"
 #include "support/error.h"
 #include "support/parallel.h"
+#include "train/learners/boost.h"
 
 namespace offramp {
 namespace {
 
 constexpr size_t kMostNone = 20'000;
 constexpr size_t kClassifierSteps = 4000;
-constexpr size_t kFolds = 4;
-const NetworkPlan kJudgePlan = {.steps = 12'000, .rate = 0.1F, .decay = 2e-4F};
+constexpr size_t kFolds = 5;
 
 // One library with 200 functions of a class teaches less than twenty with ten each.
 class Balance {
@@ -50,49 +51,89 @@ Model train_classifier(std::span<const Sample> samples, const Matrix& vocabulary
   return train_network(examples, classifier_plan(kClassifierSteps));
 }
 
-// The judges must learn how far to trust the classifier on code that it has not seen, so each
-// package's opinions come from a classifier that was trained without it.
-std::vector<std::vector<Opinion>> unseen_opinions(const Packages& packages,
-                                                  std::span<const Sample> samples,
-                                                  const ScanModel& model) {
-  std::vector<std::vector<Opinion>> opinions(packages.size());
-  const auto fold_of = [&](const CompiledPackage* package) {
-    return size_t(std::ranges::find(packages, package) - packages.begin()) % kFolds;
-  };
-  parallel_for(std::min(kFolds, packages.size()), [&](size_t fold) {
-    std::vector<Sample> others;
-    std::ranges::copy_if(samples, std::back_inserter(others),
-                         [&](const Sample& sample) { return fold_of(sample.package) != fold; });
-    ScanModel partial = model;
-    if (!others.empty())
-      partial.classifier = train_classifier(others, model.vocabulary, model.classifier.labels);
-    for (size_t i = fold; i < packages.size(); i += kFolds)
-      opinions[i] = classify(packages[i]->graph, partial);
-  });
-  return opinions;
+Packages outside_fold(const Packages& packages, size_t fold) {
+  Packages others;
+  for (size_t i = 0; i < packages.size(); ++i) {
+    if (i % kFolds != fold) others.push_back(packages[i]);
+  }
+  return others;
 }
 
-// Detection is run with the labels as its judge, and each case that it brings is an example.
-void gather_cases(const CompiledPackage& package, std::span<const Opinion> opinions,
-                  std::array<Examples, 3>& examples) {
-  using Key = std::tuple<FunctionId, Role, std::string>;
-  std::map<Key, std::vector<double>> rows;
-  detect(package.graph, opinions, [&](const Case& at_hand, std::span<const double> row) {
-    constexpr double kSure = 0.9;
-    const std::string& label = package.labels[at_hand.function];
-    if (label.empty())
-      return at_hand.proposal.role == Role::kCore && at_hand.support >= kFair ? kSure : 0;
-    rows[{at_hand.function, at_hand.proposal.role, at_hand.proposal.algorithm}].assign(row.begin(),
-                                                                                       row.end());
-    return label == at_hand.proposal.algorithm ? kSure : 0;
-  });
-  std::map<std::pair<Role, std::string>, size_t> counts;
-  for (const auto& [key, row] : rows) ++counts[{get<Role>(key), get<std::string>(key)}];
-  for (const auto& [key, row] : rows) {
-    const auto& [id, role, algorithm] = key;
-    examples[size_t(role)].add(row, package.labels[id] == algorithm ? "yes" : "no",
-                               1 / std::sqrt(counts[{role, algorithm}]));
+// The cases that a judge learns from.
+class Docket {
+ public:
+  void add(const CompiledPackage& package, std::span<const Case> cases) {
+    // Some of these are parts that a user would accept, but none would be missed.
+    constexpr double kUnsureWeight = 0.1;
+    const auto is_right = [&](const Case& at_hand) {
+      return package.labels[at_hand.function] == known_algorithms()[at_hand.algorithm].name;
+    };
+    std::map<std::pair<size_t, bool>, size_t> counts;
+    for (const Case& at_hand : cases) {
+      counts[{at_hand.algorithm, is_right(at_hand)}] += !package.labels[at_hand.function].empty();
+    }
+    for (const Case& at_hand : cases) {
+      const bool is_unsure = package.is_unsure[at_hand.function];
+      if (package.labels[at_hand.function].empty() && !is_unsure) continue;
+      // As for the classifier, many cases from one package count for less each.
+      const double alike = counts[{at_hand.algorithm, is_right(at_hand)}];
+      data_.values.insert(data_.values.end(), at_hand.traits.values.begin(),
+                          at_hand.traits.values.end());
+      data_.classes.push_back(is_right(at_hand));
+      weights_.push_back((is_unsure ? kUnsureWeight : 1) * 3 / std::sqrt(8 + alike));
+      trends_ = at_hand.traits.trends;
+    }
   }
+
+  Model learn() {
+    constexpr size_t kTrees = 160;
+    constexpr size_t kDepth = 5;
+    data_.features.resize(trends_.size());
+    return learn_boost(data_, weights_, kTrees, kDepth,
+                       {{"eta", "0.1"},
+                        {"max_bin", "32"},
+                        {"colsample_bynode", "0.3"},
+                        {"seed", "1"},
+                        {"monotone_constraints", fmt::format("({})", fmt::join(trends_, ","))}});
+  }
+
+ private:
+  Dataset data_{.labels = {"no", "yes"}};
+  Weights weights_;
+  std::vector<int> trends_;
+};
+
+// A judge must learn how far to trust the classifier and the earlier judges on code that they have
+// not seen. So each package is heard by those that were trained without its fold.
+void train_judges(const Packages& packages, TrainedModels& training) {
+  std::deque<Hearing> hearings;
+  std::vector<Beliefs> beliefs;
+  for (size_t i = 0; i < packages.size(); ++i) {
+    const CallGraph& graph = packages[i]->graph;
+    hearings.emplace_back(graph, classify(graph, training.folds[i % kFolds].model));
+    beliefs.push_back(hearings.back().by_clues());
+  }
+  for (size_t turn = 0; turn < training.model.judges.size(); ++turn) {
+    std::vector<std::vector<Case>> cases(packages.size());
+    parallel_for(packages.size(), [&](size_t i) { cases[i] = hearings[i].cases(beliefs[i]); });
+    parallel_for(kFolds + 1, [&](size_t fold) {
+      Docket docket;
+      for (size_t i = 0; i < packages.size(); ++i) {
+        if (i % kFolds != fold) docket.add(*packages[i], cases[i]);
+      }
+      ScanModel& model = fold < kFolds ? training.folds[fold].model : training.model;
+      model.judges[turn] = docket.learn();
+      for (size_t i = fold; fold < kFolds && i < packages.size(); i += kFolds)
+        beliefs[i] = hearings[i].reconsider(beliefs[i], model.judges[turn]);
+    });
+  }
+}
+
+bool has_every_class(const Packages& packages) {
+  const std::vector<std::string> labels = labels_of(packages);
+  return std::ranges::all_of(known_algorithms(), [&](const Algorithm& algorithm) {
+    return std::ranges::count(labels, algorithm.name) > 0;
+  });
 }
 
 }  // namespace
@@ -118,25 +159,29 @@ std::vector<Sample> training_samples(const Packages& packages, const TrainingPla
   return samples;
 }
 
-ScanModel train_scan_model(const Packages& packages, const TrainingPlan& plan) {
+TrainedModels train_scan_model(const Packages& packages, const TrainingPlan& plan) {
   const std::vector<Sample> samples = training_samples(packages, plan);
   if (samples.empty()) throw Error("the corpus has no function to learn from");
-  ScanModel model{train_vocabulary(packages)};
-  model.classifier = train_classifier(samples, model.vocabulary, labels_of(packages));
-
-  const std::vector<std::vector<Opinion>> opinions = unseen_opinions(packages, samples, model);
-  std::array<Examples, 3> cases;
-  cases.fill({.labels = {"no", "yes"}});
-  for (size_t i = 0; i < packages.size(); ++i) gather_cases(*packages[i], opinions[i], cases);
-  for (size_t role = 0; role < cases.size(); ++role) {
-    // A small corpus may bring no case of some role; the shipped judges know no class, so they
-    // serve.
-    const bool has_both = std::ranges::count(cases[role].classes, 0) > 0 &&
-                          std::ranges::count(cases[role].classes, 1) > 0;
-    model.judges[role] = has_both ? train_network(cases[role], kJudgePlan)
-                                  : read_scan_model(shipped_model_folder()).judges[role];
+  const std::vector<std::string> labels = labels_of(packages);
+  TrainedModels training{{train_vocabulary(packages)}};
+  ScanModel& model = training.model;
+  model.classifier = train_classifier(samples, model.vocabulary, labels);
+  if (packages.size() < kFolds || !has_every_class(packages)) {
+    model.judges = read_scan_model(shipped_model_folder()).judges;
+    return training;
   }
-  return model;
+
+  training.folds.resize(kFolds);
+  parallel_for(kFolds, [&](size_t number) {
+    Fold& fold = training.folds[number] = {outside_fold(packages, number), model};
+    std::vector<Sample> taught;
+    std::ranges::copy_if(samples, std::back_inserter(taught), [&](const Sample& sample) {
+      return std::ranges::count(fold.taught, sample.package) > 0;
+    });
+    fold.model.classifier = train_classifier(taught, model.vocabulary, labels);
+  });
+  train_judges(packages, training);
+  return training;
 }
 
 }  // namespace offramp

@@ -16,7 +16,19 @@ struct TrainingPlan {
 // The samples that the classifier learns from, with their variants.
 std::vector<Sample> training_samples(const Packages& packages, const TrainingPlan& plan);
 
-ScanModel train_scan_model(const Packages& packages, const TrainingPlan& plan);
+// A model that was trained without a fifth of the packages.
+struct Fold {
+  Packages taught;
+  ScanModel model;
+};
+
+struct TrainedModels {
+  ScanModel model;
+  // Empty where the corpus is too small to train judges on; the shipped ones then serve.
+  std::vector<Fold> folds;
+};
+
+TrainedModels train_scan_model(const Packages& packages, const TrainingPlan& plan);
 
 // Calls `visit` with each variant and its embedding with callees, which is all that the paper's
 // method sees.

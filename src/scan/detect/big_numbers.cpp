@@ -4,11 +4,17 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 
 namespace offramp {
 namespace {
 
 constexpr int kFar = 100;
+
+// Its operands are all words or else behind pointers, and none is a message.
+bool could_be_arithmetic(const Call& call) {
+  return call.arguments >= 2 && call.pointers != 1 && !call.has(Call::kGivenText);
+}
 
 class BigNumberShapes {
  public:
@@ -32,6 +38,7 @@ class BigNumberShapes {
   // How many calls away each thing is.
   struct Distances {
     int product = kFar;
+    int sum = kFar;
     int formula = kFar;
     int power = kFar;
   };
@@ -40,31 +47,58 @@ class BigNumberShapes {
     const FunctionNode& node = graph_[id];
     Distances& own = traits_[id];
     if (node.measure(kLimbProducts) >= (node.measure(kLoops) > 0 ? 1 : 4)) own.product = 0;
-    for (const FunctionId callee : node.callees) {
-      own.product = std::min(own.product, traits_[callee].product + 1);
+    if (node.measure(kReducedProducts) > 0 && node.measure(kInstructions) < 20) own.product = 0;
+    if (node.measure(kSums) > 0) own.sum = 0;
+    for (const auto& [call, callee] : node.sites) {
+      own.sum = std::min(own.sum, traits_[callee].sum + 1);
+      if (could_be_arithmetic(*call))
+        own.product = std::min(own.product, traits_[callee].product + 1);
       own.formula = std::min(own.formula, traits_[callee].formula + 1);
       own.power = std::min(own.power, traits_[callee].power + 1);
     }
+    if (own.product > 4 && doubles_and_adds(node)) own.product = 0;
+  }
+
+  // A product without a multiplier: sum = add(sum, sum), and for some bits, sum = add(sum, x).
+  bool doubles_and_adds(const FunctionNode& node) const {
+    return node.measure(kLoops) > 0 && reads_bits(node) &&
+           std::ranges::any_of(node.sites, [&](const Site& site) {
+             const Call& call = *site.call;
+             return call.has(Call::kInLoop) && call.has(Call::kRepeatsArgument) &&
+                    call.pointers >= 2 && graph_[site.callee].measure(kSums) > 0 &&
+                    graph_[site.callee].measure(kXors) == 0 &&
+                    count_calls_in_loop(node, site.callee) >= 2;
+           });
+  }
+
+  static size_t count_calls_in_loop(const FunctionNode& node, FunctionId callee) {
+    return std::ranges::count_if(node.sites, [&](const Site& site) {
+      return site.callee == callee && site.call->has(Call::kInLoop);
+    });
   }
 
   bool multiplies(const Site& site) const {
-    return traits_[site.callee].product <= 4 && site.call->arguments >= 2 &&
+    return traits_[site.callee].product <= 4 && could_be_arithmetic(*site.call) &&
            traits_[site.callee].power > 1;
   }
 
   bool adds(const Site& site) const {
-    return site.call->arguments >= 2 && graph_[site.callee].reach > 10 &&
+    return could_be_arithmetic(*site.call) && traits_[site.callee].sum <= 3 &&
            traits_[site.callee].product > 1 && graph_[site.callee].measure(kXors) < 8;
   }
 
   // square(out, x) has one input, and multiply(out, x, x) has the same one twice.
   bool squares(const Site& site, const FunctionNode& caller) const {
-    if (site.call->has(Call::kRepeatsInput)) return true;
+    if (site.call->has(site.call->pointers == 0 ? Call::kRepeatsArgument : Call::kRepeatsInput))
+      return true;
+    const bool takes_a_word = site.call->pointers == 2 && site.call->arguments == 3;
     return std::ranges::any_of(caller.sites, [&](const Site& other) {
-      return multiplies(other) &&
-             (other.callee == site.callee ? site.call->has(Call::kRepeatsArgument) &&
-                                                !other.call->has(Call::kRepeatsArgument)
-                                          : other.call->pointers == site.call->pointers + 1);
+      return multiplies(other) && (other.callee == site.callee
+                                       ? site.call->has(Call::kRepeatsArgument) && !takes_a_word &&
+                                             !other.call->has(Call::kRepeatsArgument)
+                                       : other.call->pointers == site.call->pointers + 1 &&
+                                             other.call->arguments - site.call->arguments <= 2 &&
+                                             site.call->arguments <= 5);
     });
   }
 
@@ -88,19 +122,38 @@ class BigNumberShapes {
       const Call& call = *site.call;
       return call.has(Call::kInLoop) && call.has(Call::kRepeatsArgument) && call.pointers == 0 &&
              call.arguments >= 3 &&
-             count_sites(node, [&](const Site& other) {
-               return other.callee == site.callee && other.call->has(Call::kInLoop);
-             }) >= 2;
+             graph_[site.callee].measure(kLoops) + graph_[site.callee].measure(kDivisions) > 0 &&
+             count_calls_in_loop(node, site.callee) >= 2;
     });
+  }
+
+  // multiply(x, x, x, modulus), in a loop.
+  bool squares_in_place(const FunctionNode& node) const {
+    return count_sites(node, [&](const Site& site) {
+             const Call& call = *site.call;
+             return call.has(Call::kInLoop) && call.has(Call::kRepeatsArgument) &&
+                    call.has(Call::kRepeatsInput) && call.pointers >= 4 && multiplies(site) &&
+                    traits_[site.callee].formula > 0;
+           }) > 0;
+  }
+
+  // A fixed exponent such as 65537, or one that is read some bits at a time, shows no test of a
+  // bit.
+  std::optional<Clue> examine_squarings(FunctionId id) {
+    if (traits_[id].power <= 1 || !squares_in_place(graph_[id])) return std::nullopt;
+    traits_[id].power = 0;
+    return Clue{"rsa", kEnough, "squares a big number again and again, modulo another"};
   }
 
   std::optional<Clue> examine_loop(FunctionId id) {
     const FunctionNode& node = graph_[id];
-    if (node.measure(kLoops) == 0 || !reads_bits(node)) return std::nullopt;
+    if (node.measure(kLoops) == 0) return std::nullopt;
+    if (!reads_bits(node)) return examine_squarings(id);
     const auto in_loop = [](const Site& site) { return site.call->has(Call::kInLoop); };
     const size_t formulas = count_sites(
         node, [&](const Site& site) { return in_loop(site) && traits_[site.callee].formula <= 1; });
-    if (formulas >= 2) return Clue{"ecc", kFair, "doubles and adds points by a scalar's bits"};
+    if (formulas >= 2 && !squares_in_place(node))
+      return Clue{"ecc", kFair, "doubles and adds points by a scalar's bits"};
 
     const size_t products =
         count_sites(node, [&](auto& site) { return in_loop(site) && multiplies(site); });
@@ -108,13 +161,14 @@ class BigNumberShapes {
     if (products >= 9 && sums >= 6 && node.measure(kLoops) <= 8) {
       return Clue{"ecc", kFair, "climbs a ladder of products and sums by a scalar's bits"};
     }
+    if (traits_[id].product == 0 && doubles_and_adds(node) && products == 0) return std::nullopt;
     const bool has_square =
         count_sites(node, [&](const Site& site) {
           return in_loop(site) && multiplies(site) && squares(site, node) &&
                  (site.call->has(Call::kRepeatsArgument) || site.call->has(Call::kRepeatsInput) ||
                   node.measure(kBitPicks) > 0);
         }) > 0;
-    if ((products < 2 || !has_square) && !squares_words(node)) return std::nullopt;
+    if ((products < 2 || !has_square) && !squares_words(node)) return examine_squarings(id);
     if (node.is_recursive && node.measure(kBitPicks) == 0) return std::nullopt;
     // A field's inverse is a power too, but of a fixed prime: its caller passes no modulus.
     const bool has_modulus =
@@ -142,9 +196,28 @@ class BigNumberShapes {
     const size_t fewest = node.measure(kBranches) == 0 ? 3 : 8;
     if (sums < 4 || (!mixed && products < fewest) || node.measure(kLoops) > 3) return std::nullopt;
     traits_[id].formula = 0;
-    return Clue{"ecc", mixed ? kFair : kHint,
+    return Clue{"ecc",
+                mixed                          ? kFair
+                : node.measure(kBranches) == 0 ? kEnough
+                                               : kHint,
                 fmt::format("chains {} products of big numbers with sums, as adding points does",
                             products)};
+  }
+
+  // Where the multiplication is out of sight, a formula is still a long run of calls to a few
+  // functions, each with a result and operands.
+  static std::optional<Clue> examine_run(const FunctionNode& node) {
+    std::set<std::string_view> operations;
+    size_t steps = 0;
+    size_t in_place = 0;
+    for (const Call& call : node.facts->calls) {
+      if (call.pointers < 2 || call.has(Call::kPlumbing) || call.has(Call::kGivenText)) continue;
+      operations.insert(call.callee);
+      steps += call.pointers >= 3;
+      in_place += call.has(Call::kRepeatsArgument) || call.has(Call::kRepeatsInput);
+    }
+    if (steps < 8 || in_place < 2 || 2 * operations.size() > steps + 2) return std::nullopt;
+    return Clue{"ecc", kTrace, "is a long run of calls with a result and two operands each"};
   }
 
   std::optional<Clue> examine(FunctionId id) {
@@ -153,8 +226,10 @@ class BigNumberShapes {
         graph_[id].measure(kDivisions) > 0) {
       traits_[id].formula = 0;
     }
-    std::optional<Clue> clue = examine_formula(id);
-    return clue ? clue : examine_loop(id);
+    std::optional<Clue> loop = examine_loop(id);
+    if (loop && loop->weight >= kFair) return loop;
+    if (std::optional<Clue> formula = examine_formula(id)) return formula;
+    return loop ? loop : examine_run(graph_[id]);
   }
 
   const CallGraph& graph_;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "findings/algorithms.h"
 #include "support/parallel.h"
 
 namespace offramp {
@@ -15,12 +16,6 @@ std::vector<double> direction_and_size(const Embedding& embedding) {
   for (double& value : row) value /= length;
   row.push_back(std::min(std::log1p(length), 16.0));
   return row;
-}
-
-float weight_of(const Clues& clues, const std::string& algorithm) {
-  float total = 0;
-  for (const Clue& clue : clues) total += clue.algorithm == algorithm ? clue.weight : 0;
-  return total;
 }
 
 std::vector<double> classifier_row(const CallGraph& graph, FunctionId id, const Embedding& own,
@@ -53,8 +48,17 @@ std::vector<Opinion> classify(const CallGraph& graph, const ScanModel& model) {
     const Embedding own = embed(graph[id].facts->entities, model.vocabulary);
     const std::vector<double> chances =
         probabilities(model.classifier, classifier_row(graph, id, own, folded[id], labels));
-    const auto best = std::max_element(chances.begin() + 1, chances.end());
-    if (best != chances.end()) opinions[id] = {labels[best - chances.begin()], *best};
+    Opinion& opinion = opinions[id];
+    opinion.of_none = chances.front();
+    opinion.of_known.resize(known_algorithms().size());
+    for (size_t i = 1; i < labels.size(); ++i) {
+      if (const size_t known = precedence_of(labels[i]); known < opinion.of_known.size()) {
+        opinion.of_known[known] = chances[i];
+      } else if (chances[i] > opinion.of_users_class) {
+        opinion.users_class = labels[i];
+        opinion.of_users_class = chances[i];
+      }
+    }
   });
   return opinions;
 }

@@ -16,9 +16,6 @@ namespace offramp {
 // Raw sums span many powers of ten, so scaling them to a range leaves most functions near zero.
 std::vector<double> direction_and_size(const Embedding& embedding);
 
-// The total weight of the clues for one class.
-float weight_of(const Clues& clues, const std::string& algorithm);
-
 std::vector<double> classifier_row(const CallGraph& graph, FunctionId id, const Embedding& own,
                                    const Embedding& with_callees,
                                    std::span<const std::string> labels);
@@ -26,10 +23,14 @@ std::vector<double> classifier_row(const CallGraph& graph, FunctionId id, const 
 // A function too small to be an algorithm is not worth the network's time.
 bool is_worth_classifying(const FunctionNode& node);
 
-// The network's likeliest class for a function, other than "none".
+// The network's probabilities for a function.
 struct Opinion {
-  std::string algorithm;
-  double probability = 0;
+  float of_none = 1;
+  std::vector<float> of_known;  // In the order of known_algorithms(). Empty if it was not asked.
+  std::string users_class;      // The likeliest of the classes that a user has added.
+  float of_users_class = 0;
+
+  float of(size_t algorithm) const { return algorithm < of_known.size() ? of_known[algorithm] : 0; }
 };
 
 std::vector<Opinion> classify(const CallGraph& graph, const ScanModel& model);

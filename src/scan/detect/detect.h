@@ -1,31 +1,34 @@
 // From clues and the network's opinions to conclusions.
 //
-// A function with enough support for a class is proposed as a core; one that calls a finding, as a
-// wrapper; one that only a finding calls, as a part. A judge weighs each proposal. It all happens
-// twice, since what the first round finds in a file supports the weaker clues there: a digest's
-// initial state counts only beside that digest's rounds.
+// The judges speak in turn, and each hears what the one before believed of a function's neighbours.
+// So the first finds a digest's rounds, and later ones its update step and its initial state, which
+// counts only beside those rounds. Each finding then gets its role, its core and its reasons.
 
 #pragma once
 
-#include <functional>
 #include <map>
-#include <span>
+#include <string>
 #include <vector>
 
-#include "scan/detect/classify.h"
+#include "findings/finding.h"
 #include "scan/detect/judge.h"
 
 namespace offramp {
 
-// The confidence in a case, given its row. Training puts the true answer in a judge's place.
-using Judge = std::function<double(const Case&, std::span<const double> row)>;
+// What has been concluded of a function. Its algorithm is empty if nothing suggests one.
+struct Conclusion {
+  std::string algorithm;
+  Role role = Role::kCore;
+  double confidence = 0;
+  FunctionId core = 0;
+  std::vector<std::string> evidence;
 
-Judge judge_of(const ScanModel& model);
+  bool holds() const { return confidence >= kShownConfidence; }
+};
 
-// One conclusion for each function. Those in `settled`, which running the code gave, stay as they
-// are, and their callers are judged by them.
-std::vector<Conclusion> detect(const CallGraph& graph, std::span<const Opinion> opinions,
-                               const Judge& judge,
+// One conclusion for each function. Those in `settled`, which running the code gave, keep their
+// class, confidence and evidence, and their neighbours are judged by them.
+std::vector<Conclusion> detect(const Hearing& hearing, const ScanModel& model,
                                const std::map<FunctionId, Conclusion>& settled = {});
 
 }  // namespace offramp

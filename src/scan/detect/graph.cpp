@@ -108,6 +108,40 @@ void link_tables(std::span<FunctionNode> nodes, Scopes<Table>& tables, const Pro
   }
 }
 
+// Two hints make a case, also where one lies in a helper.
+void borrow_hints(std::span<FunctionNode> nodes) {
+  for (FunctionNode& node : nodes) {
+    const Clues& own = node.facts->clues;
+    for (const FunctionId callee : node.callees) {
+      for (const Clue& clue : nodes[callee].facts->clues) {
+        const float weight = weight_of(own, clue.algorithm);
+        if (weight == 0 || weight >= kEnough || clue.weight != kHint ||
+            std::ranges::count(own, clue) > 0)
+          continue;
+        add_once(node.clues, Clue{clue.algorithm, kHint, "calls code that " + clue.why});
+      }
+    }
+  }
+}
+
+// Rounds that serve both directions are handed their tables.
+void hand_over_tables(std::span<FunctionNode> nodes, Scopes<Table>& tables) {
+  for (const FunctionNode& caller : nodes) {
+    for (const auto& [call, callee] : caller.sites) {
+      if (nodes[callee].measure(kIndexedLoads) == 0 || nodes[callee].measure(kShifts) == 0)
+        continue;
+      for (const std::string& name : call->tables) {
+        const Table* table = tables.find(caller.unit, name);
+        for (const Clue& clue : table ? table->facts->clues : Clues()) {
+          if (clue.weight < kEnough) continue;
+          add_once(nodes[callee].clues, Clue{clue.algorithm, std::min(clue.weight, kHint),
+                                             clue.why + ", from its caller"});
+        }
+      }
+    }
+  }
+}
+
 }  // namespace
 
 CallGraph::CallGraph(const Project& project) : units_(gather_facts(project)) {
@@ -129,6 +163,8 @@ CallGraph::CallGraph(const Project& project) : units_(gather_facts(project)) {
   }
   link_calls(nodes_, functions);
   link_tables(nodes_, tables, project);
+  hand_over_tables(nodes_, tables);
+  borrow_hints(nodes_);
 
   Edges edges;
   for (const FunctionNode& node : nodes_) edges.push_back(node.callees);

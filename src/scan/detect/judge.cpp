@@ -5,134 +5,236 @@
 #include <set>
 
 #include "findings/algorithms.h"
-#include "scan/detect/classify.h"
 
 namespace offramp {
 namespace {
 
-// How a function's calls divide between the algorithm and other work.
-struct CallProfile {
-  Call to_algorithm;  // All such calls as one.
-  bool in_same_file = false;
-  double algorithm_size = 0;
-  double other_size = 0;
-  size_t other_callees = 0;
-  std::set<std::string> other_algorithms;
-};
-
-// An accessor or a byte swap is no work of its own.
-bool is_slight(const FunctionNode& node) { return node.reach < 80 && node.foreign_calls == 0; }
-
-CallProfile profile_calls(const CallGraph& graph, std::span<const Conclusion> conclusions,
-                          const Case& at_hand) {
-  const FunctionNode& node = graph[at_hand.function];
-  const auto is_algorithm = [&](FunctionId id) {
-    const std::string& below = conclusions[id].algorithm;
-    const std::string& proposed = at_hand.proposal.algorithm;
-    return conclusions[id].holds() &&
-           (below == proposed || (proposed == "hmac" && family_of(below) == Family::kDigest));
-  };
-  CallProfile profile;
-  for (const Site& site : node.sites) {
-    if (!is_algorithm(site.callee)) continue;
-    profile.to_algorithm.traits |= site.call->traits;
-    profile.to_algorithm.forwarded |= site.call->forwarded;
-  }
-  for (const FunctionId callee : node.callees) {
-    const double size = std::sqrt(std::min(graph[callee].reach, 1e4));
-    if (is_algorithm(callee)) {
-      profile.algorithm_size += size;
-      profile.in_same_file |= graph[callee].facts->file == node.facts->file;
-    } else if (!is_slight(graph[callee])) {
-      profile.other_size += size;
-      ++profile.other_callees;
-      if (conclusions[callee].holds())
-        profile.other_algorithms.insert(conclusions[callee].algorithm);
-    }
-  }
-  return profile;
+std::vector<float> strengths_of_clues(const CallGraph& graph, std::string_view algorithm) {
+  std::vector<float> strengths(graph.size());
+  for (FunctionId id = 0; id < graph.size(); ++id)
+    strengths[id] = std::min(weight_of(graph[id].clues, algorithm) / kStrong, 1.0F);
+  return strengths;
 }
 
-// Whether the algorithm is used as one function that returns its result, and not as a library.
-bool gives_an_answer(const std::string& algorithm, const FunctionNode& core) {
-  const Family family = family_of(algorithm);
-  return family == Family::kValue || family == Family::kLookup ||
-         (family == Family::kText && core.reach < 400) || (algorithm == "rsa" && core.reach < 100);
+// For each function, the weight of the different clues in its file.
+std::vector<float> variety_of_clues(const CallGraph& graph, const Groups& groups,
+                                    std::string_view algorithm) {
+  std::vector<float> variety(graph.size());
+  for (const std::vector<FunctionId>& file : groups.by_file) {
+    std::set<std::string_view> seen;
+    float total = 0;
+    for (const FunctionId id : file) {
+      for (const Clue& clue : graph[id].clues) {
+        if (clue.algorithm == algorithm && seen.insert(clue.why).second) total += clue.weight;
+      }
+    }
+    for (const FunctionId id : file) variety[id] = total;
+  }
+  return variety;
 }
 
 // The C library's input and output, which no algorithm needs.
-bool does_input_or_output(const FunctionNode& node) {
+bool does_input_or_output(const Call& call) {
   static const std::set<std::string_view> names = {
       "printf", "fprintf", "puts",  "fputs", "putchar", "fgets", "fopen",    "fread",
       "fwrite", "read",    "write", "send",  "sendto",  "recv",  "recvfrom", "syslog"};
-  return std::ranges::any_of(node.facts->calls, [](const Call& call) {
-    return !call.has(Call::kPlumbing) && names.contains(call.callee);
-  });
+  return names.contains(call.callee);
 }
 
-void append(std::vector<double>& row, auto... values) { (row.push_back(values), ...); }
+void describe_class(Traits& traits, size_t algorithm) {
+  for (size_t i = 0; i < known_algorithms().size(); ++i) traits.describe(i == algorithm);
+  for (int i = 0; i < int(Family::kOther); ++i)
+    traits.describe(Family(i) == known_algorithms()[algorithm].family);
+}
+
+void describe_body(Traits& traits, const FunctionNode& node) {
+  const auto calls = [&](auto test) {
+    return std::ranges::count_if(node.facts->calls, [&](const Call& call) {
+      return !call.has(Call::kPlumbing) && test(call);
+    });
+  };
+  for (const float count : node.facts->measures) traits.describe(count);
+  const double size = 1 + node.measure(kInstructions);
+  const auto share = [&](auto... which) { return (node.measure(which) + ...) / size; };
+  traits.describe(share(kXors, kRotations, kShifts, kMasks), share(kSums, kProducts),
+                  share(kBranches), share(kIndexedLoads, kIndexedStores),
+                  share(kFieldLoads, kFieldStores));
+  traits.describe(node.reach, node.is_recursive, node.callers.size(), node.sites.size(),
+                  calls([](const Call& call) { return call.callee.empty(); }) > 0,
+                  calls([](const Call& call) { return call.has(Call::kComparesMemory); }) > 0);
+  traits.speak_against(node.measure(kFieldStores) + node.measure(kConstantStores),
+                       node.foreign_calls, calls(does_input_or_output) > 0,
+                       calls([](const Call& call) { return call.has(Call::kGivenText); }) > 0);
+}
+
+void describe_surroundings(Traits& traits, const Surroundings& around) {
+  traits.speak_for(around.callee, around.below, around.caller, around.all_callers, around.above,
+                   around.file.best, around.file.mean, around.data.best, around.data.mean);
+}
 
 }  // namespace
 
-std::vector<double> judge_row(const CallGraph& graph, std::span<const Conclusion> conclusions,
-                              const Case& at_hand) {
-  const FunctionNode& node = graph[at_hand.function];
-  const CallProfile calls = profile_calls(graph, conclusions, at_hand);
-  const auto any_call = [&](Call::Trait trait) {
-    return std::ranges::any_of(node.facts->calls, [&](const Call& call) {
-      return call.has(trait) && !call.has(Call::kPlumbing);
-    });
-  };
-  const auto scaled = [&](Measure which) { return std::log1p(node.measure(which)); };
-  const Family family = family_of(at_hand.proposal.algorithm);
-  const bool answers = gives_an_answer(at_hand.proposal.algorithm, graph[at_hand.proposal.core]);
-  const bool large = !answers && (family == Family::kPublicKey || family == Family::kText);
-  // Code that holds a cipher's or a digest's own constants is that, whatever helpers it calls.
-  const bool is_unmistakable =
-      !answers && !large && weight_of(node.clues, at_hand.proposal.algorithm) >= kFair;
-  const double other_work =
-      is_unmistakable ? 0 : std::log1p(calls.other_callees + node.foreign_calls);
+class Hearing::Round {
+ public:
+  Round(const Hearing& hearing, const Beliefs& beliefs)
+      : hearing_(hearing), graph_(hearing.graph_), beliefs_(beliefs) {
+    for (const std::vector<float>& of_class : beliefs)
+      around_.push_back(survey(graph_, hearing.groups_, of_class));
+  }
 
-  // The evidence.
-  std::vector<double> row;
-  const float own_weight = weight_of(node.clues, at_hand.proposal.algorithm);
-  const bool is_core = at_hand.proposal.role == Role::kCore;
-  append(row, std::min(at_hand.support, 1.5F), is_core ? 0 : std::min(own_weight, kStrong),
-         is_core ? 0 : at_hand.probability);
-  append(row, family == Family::kLookup, large && family == Family::kPublicKey,
-         large && family == Family::kText);
+  bool is_suggested(FunctionId id, size_t algorithm) const {
+    const Clues& clues = graph_[id].clues;
+    if (weight_of(clues, kNone) > 0 && hearing_.by_clues_[algorithm][id] < 1) return false;
+    const Surroundings& around = around_[algorithm][id];
+    if (around.callee > 0.25 || around.below > 0.5 || around.caller > 0.5) return true;
+    // Small look-alikes, such as a scrambler, often lie beside a CRC, which needs no neighbour.
+    const Algorithm& known = known_algorithms()[algorithm];
+    const float weight = weight_of(clues, known.name);
+    if (stands_alone(known.family)) return weight >= (known.name == "hash" ? kTrace : kHint);
+    // Among thousands of functions some always resemble a compressor, so that alone is no reason.
+    const bool resembles =
+        hearing_.opinion(id).of(algorithm) > 0.3 && hearing_.variety_[algorithm][id] > 0;
+    return weight > 0 || resembles || (around.file.best > 0.5 && around.file.mean > 0.02);
+  }
 
-  // What else the function does. Public-key and text algorithms are made of many functions anyway.
-  // Bit operations mark a mode or a step; in a core, the clues have counted them already.
-  const float bit_work =
-      is_core ? 0 : node.measure(kXors) + node.measure(kShifts) + node.measure(kMasks);
-  append(row, scaled(kInstructions), bit_work / (1 + node.measure(kInstructions)),
-         node.measure(kLoops) > 0);
-  append(row, large ? 0 : other_work, large ? other_work : 0,
-         large ? 0 : calls.other_algorithms.size());
-  append(row, any_call(Call::kGivenText), any_call(Call::kComparesMemory),
-         node.measure(kParameters) == 0);
+  Traits traits_of(FunctionId id, size_t algorithm) const {
+    Traits traits;
+    describe_class(traits, algorithm);
+    describe_body(traits, graph_[id]);
+    describe_evidence(traits, id, algorithm);
+    describe_surroundings(traits, around_[algorithm][id]);
+    describe_surroundings(traits, hearing_.near_clues_[algorithm][id]);
+    describe_rivals(traits, id, algorithm);
+    describe_calls(traits, id, algorithm);
+    return traits;
+  }
 
-  append(row, does_input_or_output(node), large ? 0 : scaled(kFieldStores));
+ private:
+  void describe_evidence(Traits& traits, FunctionId id, size_t algorithm) const {
+    const std::string_view name = known_algorithms()[algorithm].name;
+    const float weight = weight_of(graph_[id].clues, name);
+    const Opinion& opinion = hearing_.opinion(id);
+    traits.speak_for(beliefs_[algorithm][id], weight, opinion.of(algorithm),
+                     hearing_.variety_[algorithm][id]);
+    traits.speak_against(opinion.of_none);
+    const Surroundings& alike = hearing_.near_look_alikes_[id];
+    traits.speak_against(weight_of(graph_[id].clues, kNone) > 0, alike.callee, alike.below);
+    // What holds enough evidence itself is that algorithm, whatever stands around it.
+    const bool leans = weight < kEnough;
+    traits.speak_against(leans * alike.caller, leans * alike.file.mean, leans * alike.data.mean);
+  }
 
-  // How it uses the algorithm.
-  const Call& use = calls.to_algorithm;
-  const double handed_on =
-      std::popcount(use.forwarded) / std::max<double>(node.measure(kParameters), 1);
-  append(row, handed_on, use.forwarded != 0, calls.in_same_file);
-  append(row, calls.algorithm_size / (1 + calls.algorithm_size + calls.other_size),
-         std::min(at_hand.proposal.distance, 4));
+  // Other classes, apart by whether they may be built on this one, as HMAC is on a digest.
+  void describe_rivals(Traits& traits, FunctionId id, size_t algorithm) const {
+    const bool leans = hearing_.by_clues_[algorithm][id] < kEnough / kStrong;
+    const auto describe = [&](size_t first, size_t last) {
+      std::array<float, 6> best{};
+      for (size_t other = first; other < last; ++other) {
+        const Surroundings& around = around_[other][id];
+        const float lead = hearing_.by_clues_[other][id] - hearing_.by_clues_[algorithm][id];
+        const std::array seen = {beliefs_[other][id] - beliefs_[algorithm][id],
+                                 lead,
+                                 around.callee,
+                                 around.below,
+                                 leans * around.caller,
+                                 leans * around.file.mean};
+        for (size_t i = 0; i < best.size(); ++i) best[i] = std::max(best[i], seen[i]);
+      }
+      for (const float trait : best) traits.speak_against(trait);
+    };
+    describe(0, algorithm);
+    describe(algorithm + 1, beliefs_.size());
+  }
 
-  // Where the answer is a return value, a wrapper hands it back, and a mere caller acts on it.
+  // How far a call of this function is work for the algorithm.
+  float serves(FunctionId callee, size_t algorithm) const {
+    float belief = beliefs_[algorithm][callee];
+    if (known_algorithms()[algorithm].family != Family::kMac) return belief;
+    for (size_t other = 0; other < beliefs_.size(); ++other) {
+      if (known_algorithms()[other].family == Family::kDigest)
+        belief = std::max(belief, beliefs_[other][callee]);
+    }
+    return belief;
+  }
 
-  const bool returned = use.has(Call::kReturned);
-  append(row, answers, answers * scaled(kInstructions), answers * scaled(kFieldStores),
-         answers * other_work);
-  append(row, answers && returned, answers && use.has(Call::kStoredInField),
-         answers && use.has(Call::kPassedOn));
-  append(row, answers && (use.has(Call::kCompared) || (use.has(Call::kTested) && !returned)),
-         answers && use.has(Call::kIndexes));
-  return row;
+  // A wrapper hands its own arguments on and the result back. A mere caller acts on the result,
+  // amid other work.
+  void describe_calls(Traits& traits, FunctionId id, size_t algorithm) const {
+    const FunctionNode& node = graph_[id];
+    Call use;
+    double uses = 0;
+    FunctionId largest_use = id;
+    float clue_in_loop = 0;
+    bool in_same_file = false;
+    for (const Site& site : node.sites) {
+      if (site.callee == id) continue;
+      if (site.call->has(Call::kInLoop))
+        clue_in_loop = std::max(clue_in_loop, hearing_.by_clues_[algorithm][site.callee]);
+      if (serves(site.callee, algorithm) < 0.4) continue;
+      use.traits |= site.call->traits;
+      use.forwarded |= site.call->forwarded;
+      in_same_file |= graph_[site.callee].facts->file == node.facts->file;
+      if (uses++ == 0 || graph_[site.callee].reach > graph_[largest_use].reach)
+        largest_use = site.callee;
+    }
+    double for_it = 0;
+    double for_others = 0;
+    double other_callees = 0;
+    for (const FunctionId callee : node.callees) {
+      const float share = serves(callee, algorithm);
+      const double size = std::sqrt(std::min(graph_[callee].reach, 1e4));
+      for_it += share * size;
+      // An accessor or a byte swap is no work of its own.
+      if (graph_[callee].reach < 80 && graph_[callee].foreign_calls == 0) continue;
+      for_others += (1 - share) * size;
+      other_callees += 1 - share;
+    }
+    traits.speak_for(clue_in_loop, in_same_file, for_it / (1 + for_it + for_others),
+                     use.has(Call::kReturned),
+                     std::popcount(use.forwarded) / std::max<double>(node.measure(kParameters), 1));
+    traits.speak_against(other_callees + node.foreign_calls, use.has(Call::kCompared),
+                         use.has(Call::kIndexes), use.has(Call::kStoredInField));
+    const FunctionNode& largest = graph_[largest_use];
+    traits.describe(uses > 0 ? largest.measure(kParameters) - node.measure(kParameters) : 0,
+                    uses > 0 && largest.measure(kReturnsInteger) != node.measure(kReturnsInteger));
+    traits.describe(uses, use.has(Call::kInLoop), use.has(Call::kTested), use.has(Call::kPassedOn));
+  }
+
+  const Hearing& hearing_;
+  const CallGraph& graph_;
+  const Beliefs& beliefs_;
+  std::vector<std::vector<Surroundings>> around_;
+};
+
+Hearing::Hearing(const CallGraph& graph, std::vector<Opinion> opinions)
+    : graph_(graph),
+      opinions_(std::move(opinions)),
+      groups_(graph),
+      near_look_alikes_(survey(graph, groups_, strengths_of_clues(graph, kNone))) {
+  for (const Algorithm& algorithm : known_algorithms()) {
+    by_clues_.push_back(strengths_of_clues(graph, algorithm.name));
+    variety_.push_back(variety_of_clues(graph, groups_, algorithm.name));
+    near_clues_.push_back(survey(graph, groups_, by_clues_.back()));
+  }
+}
+
+std::vector<Case> Hearing::cases(const Beliefs& beliefs) const {
+  const Round round(*this, beliefs);
+  std::vector<Case> found;
+  for (size_t algorithm = 0; algorithm < beliefs.size(); ++algorithm) {
+    for (FunctionId id = 0; id < graph_.size(); ++id) {
+      if (round.is_suggested(id, algorithm))
+        found.push_back({id, algorithm, round.traits_of(id, algorithm)});
+    }
+  }
+  return found;
+}
+
+Beliefs Hearing::reconsider(const Beliefs& beliefs, const Model& judge) const {
+  Beliefs next(beliefs.size(), std::vector<float>(graph_.size()));
+  for (const Case& at_hand : cases(beliefs))
+    next[at_hand.algorithm][at_hand.function] = probabilities(judge, at_hand.traits.values).back();
+  return next;
 }
 
 }  // namespace offramp

@@ -1,39 +1,71 @@
-// Evidence says that an algorithm is in a function or below it. Whether it is the function's main
-// job is another question: send_frame() calls crc32() too. A logistic regression for each role
-// answers it, from traits that are the same for every class, and its answer is the confidence.
+// Evidence says that an algorithm is in a function or near it. Whether it is the function's main
+// job is another question: send_frame() calls crc32() too. A judge is a set of boosted trees that
+// answers it from the function's clues, what else it does, and what is believed of those around it.
 
 #pragma once
 
-#include <span>
-#include <string>
 #include <vector>
 
-#include "findings/finding.h"
-#include "scan/detect/graph.h"
+#include "scan/detect/classify.h"
+#include "scan/detect/surroundings.h"
 
 namespace offramp {
 
-// What has been concluded of a function. Its algorithm is empty if nothing has.
-struct Conclusion {
-  std::string algorithm;
-  Role role = Role::kCore;
-  double confidence = 0;
-  FunctionId core = 0;
-  int distance = 0;  // In calls, from the core.
-  std::vector<std::string> evidence;
+// For each of known_algorithms(), and then each function, how likely that is its main job.
+using Beliefs = std::vector<std::vector<float>>;
 
-  bool holds() const { return confidence >= kShownConfidence; }
+// What a judge sees of a case. Each trait says which way it may move the answer, which keeps the
+// trees from learning the accidents of a corpus: more evidence never makes a finding less likely.
+struct Traits {
+  std::vector<double> values;
+  std::vector<int> trends;  // 1, -1 or 0.
+
+  void speak_for(auto... traits) { add(1, traits...); }
+  void speak_against(auto... traits) { add(-1, traits...); }
+  void describe(auto... traits) { add(0, traits...); }
+
+ private:
+  void add(int trend, auto... traits) {
+    (values.push_back(traits), ...);
+    trends.resize(values.size(), trend);
+  }
 };
 
-// A proposal that a function's main job is an algorithm.
+// A proposal that a function's main job is one of known_algorithms().
 struct Case {
   FunctionId function = 0;
-  Conclusion proposal;
-  float support = 0;       // The weight of all that speaks for the class.
-  double probability = 0;  // The network's, for the class.
+  size_t algorithm = 0;
+  Traits traits;
 };
 
-std::vector<double> judge_row(const CallGraph& graph, std::span<const Conclusion> conclusions,
-                              const Case& at_hand);
+// All that the judges hear of one project.
+class Hearing {
+ public:
+  Hearing(const CallGraph& graph, std::vector<Opinion> opinions);
+
+  const CallGraph& graph() const { return graph_; }
+  const Groups& groups() const { return groups_; }
+  const Opinion& opinion(FunctionId id) const { return opinions_[id]; }
+
+  // Where the first judge starts.
+  const Beliefs& by_clues() const { return by_clues_; }
+
+  // Each function with each class that anything in it or around it suggests.
+  std::vector<Case> cases(const Beliefs& beliefs) const;
+
+  // What one judge makes of the beliefs before it.
+  Beliefs reconsider(const Beliefs& beliefs, const Model& judge) const;
+
+ private:
+  class Round;
+
+  const CallGraph& graph_;
+  std::vector<Opinion> opinions_;
+  Groups groups_;
+  Beliefs by_clues_;
+  std::vector<std::vector<float>> variety_;
+  std::vector<std::vector<Surroundings>> near_clues_;
+  std::vector<Surroundings> near_look_alikes_;
+};
 
 }  // namespace offramp

@@ -5,6 +5,7 @@
 #include <map>
 #include <numeric>
 
+#include "formats/model_file.h"
 #include "model/evaluate.h"
 #include "scan/evidence/entities.h"
 #include "scan/ir/json_file.h"
@@ -17,7 +18,9 @@ namespace json = llvm::json;
 
 using Rows = std::vector<std::vector<double>>;
 
-constexpr std::array kJudgeNames = {"core_judge", "wrapper_judge", "part_judge"};
+Path judge_file(const Path& folder, size_t turn) {
+  return folder / fmt::format("judge{}.onnx", turn + 1);
+}
 
 // One file of a model. Whatever is amiss in it, the mend is the same.
 class ModelFile {
@@ -111,11 +114,13 @@ std::string vocabulary_text(const Matrix& vocabulary) {
 
 }  // namespace
 
-std::vector<double> probabilities(const Model& network, std::span<const double> row) {
-  if (network.layers.front().weights.columns != row.size()) {
+std::vector<double> probabilities(const Model& model, std::span<const double> row) {
+  const size_t width =
+      model.layers.empty() ? model.features.size() : model.layers.front().weights.columns;
+  if (width != row.size()) {
     throw Error("the scanner's model is from another version; run `offramp corpus train` again");
   }
-  std::vector<double> values = scores(network, row);
+  std::vector<double> values = scores(model, row);
   const double highest = std::ranges::max(values);
   for (double& value : values) value = std::exp(value - highest);
   const double sum = std::accumulate(values.begin(), values.end(), 0.0);
@@ -131,20 +136,19 @@ ScanModel read_scan_model(const Path& folder) {
   for (const Entity& entity : entities()) {
     rows.push_back(vocabulary.get<std::vector<double>>(entity.section, entity.key));
   }
-  const ModelFile networks(folder / "networks.json");
-  ScanModel model{vocabulary.matrix(rows), networks.network("classifier")};
-  for (size_t i = 0; i < kJudgeNames.size(); ++i)
-    model.judges[i] = networks.network(kJudgeNames[i]);
+  ScanModel model{vocabulary.matrix(rows),
+                  ModelFile(folder / "network.json").network("classifier")};
+  for (size_t i = 0; i < model.judges.size(); ++i)
+    model.judges[i] = read_model(judge_file(folder, i));
   return model;
 }
 
 void write_scan_model(const ScanModel& model, const Path& folder) {
-  std::vector<std::string> networks = {network_text("classifier", model.classifier)};
-  for (size_t i = 0; i < kJudgeNames.size(); ++i) {
-    networks.push_back(network_text(kJudgeNames[i], model.judges[i]));
-  }
   write_file(folder / "vocabulary.json", vocabulary_text(model.vocabulary));
-  write_file(folder / "networks.json", fmt::format("{{{}}}\n", fmt::join(networks, ",\n")));
+  write_file(folder / "network.json",
+             fmt::format("{{{}}}\n", network_text("classifier", model.classifier)));
+  for (size_t i = 0; i < model.judges.size(); ++i)
+    write_file(judge_file(folder, i), to_onnx(model.judges[i]));
 }
 
 }  // namespace offramp

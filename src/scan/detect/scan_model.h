@@ -1,5 +1,5 @@
-// What the scanner has learnt. It is a folder of two files: vocabulary.json, in the form that
-// LLVM's own tools read, and networks.json.
+// What the scanner has learnt. It is a folder: vocabulary.json, in the form that LLVM's own tools
+// read, network.json, and an ONNX file for each judge.
 
 #pragma once
 
@@ -16,12 +16,12 @@ namespace offramp {
 struct ScanModel {
   Matrix vocabulary;
   Model classifier;  // From a function to its class; the first label is "none".
-  // For each Role, from a case (scan/detect/judge.h) to whether the algorithm is its main job.
-  std::array<Model, 3> judges;
+  // Each in turn, from a case (scan/detect/judge.h) to whether the algorithm is its main job.
+  std::array<Model, 2> judges;
 };
 
-// The softmax of a network's outputs.
-std::vector<double> probabilities(const Model& network, std::span<const double> row);
+// The softmax of a model's scores.
+std::vector<double> probabilities(const Model& model, std::span<const double> row);
 
 Path shipped_model_folder();
 ScanModel read_scan_model(const Path& folder);

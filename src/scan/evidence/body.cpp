@@ -1,7 +1,7 @@
 #include "scan/evidence/body.h"
 
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 
 #include "scan/evidence/tables.h"
@@ -24,21 +24,20 @@ bool is_limb_product(const Instruction& product) {
   };
   const auto is_sum_in_memory = [&](const llvm::Use& use) {
     const auto* store = dyn_cast<llvm::StoreInst>(use.getUser());
-    return store != nullptr && bits_of(&product) >= 64 && as(Instruction::Add, use) != nullptr &&
-           is_indexed(store->getPointerOperand());
+    return store != nullptr && bits_of(&product) >= 32 && as(Instruction::Add, use) != nullptr &&
+           (bits_of(&product) >= 64 || is_indexed(store->getPointerOperand()));
   };
   return llvm::all_of(product.operands(), is_word) &&
          (flows_to(&product, takes_high_part) || flows_to(&product, is_sum_in_memory));
 }
 
 bool is_assembly_product(const Instruction& instruction) {
-  const auto* call = dyn_cast<llvm::CallBase>(&instruction);
-  const auto* code = call ? dyn_cast<llvm::InlineAsm>(call->getCalledOperand()) : nullptr;
-  return code != nullptr && code->getAsmString().contains("mul") &&
-         !code->getAsmString().contains("pclmul");
+  const llvm::StringRef text = machine_text(instruction);
+  return !isa<llvm::IntrinsicInst>(instruction) && text.contains("mul") && !text.contains("pclmul");
 }
 
 void measure_access(const Value* address, const Value* datum, bool is_store, Measures& measures) {
+  measures[kConstantStores] += is_store && isa<llvm::Constant>(datum);
   if (bits_of(datum) == 8) ++measures[is_store ? kByteStores : kByteLoads];
   if (is_indexed(address)) {
     ++measures[is_store ? kIndexedStores : kIndexedLoads];
@@ -57,11 +56,19 @@ void measure_arithmetic(const Instruction& instruction, Measures& measures) {
   measures[kShifts] += instruction.isShift();
   measures[kVariableShifts] += instruction.isShift() && !constant_of(instruction.getOperand(1));
   measures[kLimbProducts] += opcode == Instruction::Mul && is_limb_product(instruction);
+  measures[kReducedProducts] += opcode == Instruction::Mul &&
+                                !constant_of(instruction.getOperand(1)) && is_reduced(&instruction);
   measures[kPointerDifferences] +=
       opcode == Instruction::Sub && isa<llvm::PtrToIntInst>(instruction.getOperand(1));
 }
 
 }  // namespace
+
+bool has_cycle(const llvm::Function& function) {
+  llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
+  FindFunctionBackedges(function, back_edges);
+  return !back_edges.empty();
+}
 
 Literals literals_of(const llvm::Function& function) {
   Literals literals;
@@ -92,7 +99,8 @@ Body::Body(llvm::Function& definition, const Literals& own_literals)
       literals(own_literals),
       dominators(definition),
       loops(dominators),
-      recurrences(find_recurrences(function, loops, dominators)) {
+      recurrences(find_recurrences(function, loops, dominators)),
+      repeats(literals.calls_itself || has_cycle(function)) {
   for (const Instruction& instruction : llvm::instructions(function)) {
     instructions.push_back(&instruction);
     if (const auto rotation = rotation_of(&instruction)) rotations.insert(*rotation);
@@ -111,10 +119,28 @@ bool Body::has_operand(uint64_t number) const {
   });
 }
 
+bool Body::xors_with(uint64_t byte) const {
+  return any([&](const Value* value) {
+    return repeats_byte(constant_operand(Instruction::Xor, value), byte);
+  });
+}
+
+bool Body::varies(const Value* address) const {
+  return is_indexed(address) || depth_of(getUnderlyingObject(address)) > 0;
+}
+
 bool Body::writes_memory() const {
   return any([](const Value* value) {
     const auto* store = dyn_cast<llvm::StoreInst>(value);
     return store != nullptr && !isa<llvm::AllocaInst>(getUnderlyingObject(store->getOperand(1)));
+  });
+}
+
+size_t Body::buffer_stores() const {
+  return count([](const Value* value) {
+    const auto* store = dyn_cast<llvm::StoreInst>(value);
+    return store != nullptr && is_indexed(store->getPointerOperand()) &&
+           !isa<llvm::AllocaInst>(getUnderlyingObject(store->getPointerOperand()));
   });
 }
 
@@ -127,6 +153,10 @@ Measures measure(const Body& body) {
   for (const Value& parameter : body.function.args()) {
     measures[kPointerParameters] += parameter.getType()->isPointerTy();
   }
+  measures[kPatternCharacters] = body.how_many_compared("*.^$[]?+|\\(){");
+  measures[kOtherCharacters] = body.how_many_compared(";&\"'%/`#@~<>= ");
+  measures[kBlockSizes] = llvm::count_if(std::array{55, 56, 63, 64, 112, 127, 128},
+                                         [&](int size) { return body.has_literal(size); });
   for (const Instruction* instruction : body.instructions) {
     measures[kLoopDepth] = std::max<float>(measures[kLoopDepth], body.depth_of(instruction));
     measures[kFloatingPoint] += instruction->getType()->isFPOrFPVectorTy();
@@ -141,6 +171,12 @@ Measures measure(const Body& body) {
       measure_access(store->getPointerOperand(), store->getValueOperand(), true, measures);
     } else if (const auto* choice = dyn_cast<llvm::SwitchInst>(instruction)) {
       measures[kSwitchCases] += choice->getNumCases();
+    } else if (const auto* test = dyn_cast<llvm::ICmpInst>(instruction)) {
+      measures[kByteTests] += is_text_byte(test->getOperand(0));
+      measures[kPointerBounds] +=
+          !test->isEquality() && test->getOperand(0)->getType()->isPointerTy();
+    } else if (isa<llvm::MemIntrinsic>(instruction)) {
+      ++measures[kCopies];
     } else if (const auto* branch = dyn_cast<llvm::BranchInst>(instruction)) {
       measures[kBranches] += branch->isConditional();
     }

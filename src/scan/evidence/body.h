@@ -20,6 +20,9 @@ struct Literals {
   bool calls_itself = false;
 };
 
+// Also one of gotos, which is no loop to LLVM.
+bool has_cycle(const llvm::Function& function);
+
 Literals literals_of(const llvm::Function& function);
 
 struct Body {
@@ -29,9 +32,16 @@ struct Body {
   bool any(ValueTest test) const { return llvm::any_of(instructions, test); }
   bool has_operand(uint64_t number) const;  // With those of its inlined helpers.
   bool has_literal(uint64_t number) const { return llvm::is_contained(literals.numbers, number); }
+  bool xors_with(uint64_t byte) const;
+  size_t how_many_compared(std::string_view characters) const {
+    return llvm::count_if(characters, [&](char letter) { return literals.compared[letter]; });
+  }
+  bool varies(const Value* address) const;      // From one round of a loop to the next.
   unsigned depth_of(const Value* value) const;  // How many loops are around it.
   // Whether it changes memory other than its own locals.
   bool writes_memory() const;
+  // How many of its stores fill a buffer other than a local one.
+  size_t buffer_stores() const;
 
   const llvm::Function& function;
   const Literals& literals;
@@ -39,6 +49,7 @@ struct Body {
   llvm::LoopInfo loops;
   std::vector<const Instruction*> instructions;
   std::vector<Recurrence> recurrences;
+  bool repeats;  // By a loop, by gotos or by calling itself.
   std::set<Rotation> rotations;
 };
 
@@ -49,11 +60,13 @@ void find_crc(const Body& body, Clues& clues);
 void find_checksum(const Body& body, Clues& clues);
 void find_hash(const Body& body, Clues& clues);
 void find_rounds(const Body& body, Clues& clues);
+void find_ciphers(const Body& body, Clues& clues);
 void find_instructions(const Body& body, Clues& clues);
 void find_modular_arithmetic(const Body& body, Clues& clues);
 void find_masked_match(const Body& body, Clues& clues);
 void find_trie(const Body& body, Clues& clues);
 void find_regex(const Body& body, Clues& clues);
 void find_compression(const Body& body, Clues& clues);
+void find_coders(const Body& body, Clues& clues);
 
 }  // namespace offramp

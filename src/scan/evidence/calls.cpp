@@ -106,8 +106,12 @@ Call describe_call(const llvm::CallBase& site, bool in_loop) {
   for (unsigned i = 0; i < site.arg_size(); ++i) {
     const Value* argument = site.getArgOperand(i);
     call.pointers += argument->getType()->isPointerTy();
+    if (const auto* table = dyn_cast<llvm::GlobalVariable>(getUnderlyingObject(argument));
+        table != nullptr && !table->hasPrivateLinkage()) {
+      call.tables.emplace_back(table->getName());
+    }
     if (is_text(argument)) call.traits |= Call::kGivenText;
-    for (unsigned earlier = 0; earlier < i && i < 4; ++earlier) {
+    for (unsigned earlier = 0; earlier < i && i < 6; ++earlier) {
       if (!is_same_argument(argument, site.getArgOperand(earlier))) continue;
       call.traits |= earlier == 0 ? Call::kRepeatsArgument : Call::kRepeatsInput;
     }

@@ -110,6 +110,8 @@ void find_checksum(const Body& body, Clues& clues) {
 
   for (const Recurrence& cycle : body.recurrences) {
     if (cycle.data_bits == 0 || !only_sums(cycle)) continue;
+    // A sum that is scaled for each byte is a hash, even if it is folded.
+    if (cycle.data_bits == 8 && cycle.count(Instruction::Shl) > 0 && !takes_words(cycle)) return;
     if ((folds || wraps) && sums_a_sum(body, cycle)) return;
     if (folds || (wraps && takes_words(cycle) && cycle.is_returned() && !body.writes_memory())) {
       return clues.push_back({"checksum", kStrong, "sums a buffer, and adds the carries back in"});
@@ -119,8 +121,9 @@ void find_checksum(const Body& body, Clues& clues) {
     if (cycle.is_returned() && !averages && !body.writes_memory() &&
         (takes_words(cycle) || cycle.count(adds_own_carry) > 0)) {
       // A sum of samples has no odd byte at its end, and does not join bytes into words.
-      const bool reads_bytes =
-          body.any([](auto value) { return isa<llvm::LoadInst>(value) && bits_of(value) == 8; });
+      const bool reads_bytes = body.any([](const Value* value) {
+        return isa<llvm::LoadInst>(value) && bits_of(value) == 8 && is_returned(value);
+      });
       clues.push_back({"checksum", reads_bytes && takes_words(cycle) ? kFair : kHint,
                        "sums a buffer in words"});
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace offramp {
@@ -28,5 +29,12 @@ struct Clue {
 };
 
 using Clues = std::vector<Clue>;
+
+// The total weight of the clues for one class.
+inline float weight_of(const Clues& clues, std::string_view algorithm) {
+  float total = 0;
+  for (const Clue& clue : clues) total += clue.algorithm == algorithm ? clue.weight : 0;
+  return total;
+}
 
 }  // namespace offramp

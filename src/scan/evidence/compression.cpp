@@ -25,6 +25,15 @@ bool measures_a_match(const Body& body, const Value* value) {
          share_buffer(here, there);
 }
 
+// The same a word at a time: count_trailing_zeros(here ^ there) / 8.
+bool measures_by_words(const Body& body, const Value* value) {
+  const auto* zeros = dyn_cast<llvm::IntrinsicInst>(value);
+  if (zeros == nullptr || zeros->getIntrinsicID() != llvm::Intrinsic::cttz) return false;
+  const Instruction* difference = as(Instruction::Xor, zeros->getOperand(0));
+  return difference != nullptr && body.repeats &&
+         llvm::all_of(difference->operands(), llvm::IsaPred<llvm::LoadInst>);
+}
+
 // The place and origin of a copy of bytes, if the instruction is one.
 std::pair<const Value*, const Value*> copied_bytes(const Value* value) {
   if (const auto* copy = dyn_cast<llvm::MemTransferInst>(value)) {
@@ -61,6 +70,21 @@ bool copies_from_behind(const Body& body, const Value* value) {
       7);
 }
 
+// The same where the distance comes from elsewhere. Moving a buffer's rest to its front looks
+// alike, but there the origin lies ahead.
+bool copies_within_a_buffer(const Body& body, const Value* value) {
+  const auto [place, origin] = copied_bytes(value);
+  if (!isa<llvm::StoreInst>(value) || place == nullptr || body.depth_of(value) == 0 ||
+      !share_buffer(place, origin)) {
+    return false;
+  }
+  const auto goes_back = [](const Value* source) {
+    const Instruction* step = as(Instruction::Sub, source);
+    return step != nullptr && !isa<llvm::PHINode>(bare(step->getOperand(1)));
+  };
+  return comes_from(origin, goes_back, 5) && !comes_from(place, goes_back, 2);
+}
+
 // The same within a ring: window[at & mask] = window[(from + n) & mask].
 bool copies_within_a_ring(const Body& body, const Value* value) {
   const auto [place, origin] = copied_bytes(value);
@@ -69,7 +93,7 @@ bool copies_within_a_ring(const Body& body, const Value* value) {
     return mask > 0xff && llvm::isMask_64(mask);
   };
   return place != nullptr && body.depth_of(value) >= 2 && share_buffer(place, origin) &&
-         comes_from(place, wraps, 4) && comes_from(origin, wraps, 4);
+         comes_from(origin, wraps, 4);
 }
 
 // table[hash(next bytes)] = position, after the old position has been read.
@@ -81,12 +105,14 @@ bool remembers_positions(const Body& body, const Value* value) {
   const auto is_hash = [](const Value* source) {
     const Instruction* shift = as(Instruction::LShr, source);
     return as(Instruction::Xor, source) != nullptr ||
+           (isa<llvm::CallInst>(source) && !isa<llvm::IntrinsicInst>(source) &&
+            source->getType()->isIntegerTy()) ||
            (shift != nullptr && constant_operand(Instruction::Mul, shift->getOperand(0)));
   };
   const auto is_position = [](const Value* source) { return isa<llvm::PHINode>(source); };
-  return isa<llvm::GetElementPtrInst>(slot) && comes_from(slot, is_hash, 4) &&
+  return isa<llvm::GetElementPtrInst>(slot) && comes_from(slot, is_hash, 5) &&
          !as(Instruction::Xor, store->getValueOperand()) &&
-         comes_from(store->getValueOperand(), is_position, 2) &&
+         comes_from(store->getValueOperand(), is_position, 3) &&
          llvm::any_of(slot->users(), [](const Value* user) { return isa<llvm::LoadInst>(user); });
 }
 
@@ -106,6 +132,8 @@ void find_compression(const Body& body, Clues& clues) {
     clues.push_back({"compression", nested && emits ? kFair : kHint,
                      "measures how far a buffer repeats itself"});
   }
+  if (has(measures_by_words))
+    clues.push_back({"compression", kHint, "measures how far two buffers agree, a word at a time"});
   if (has(remembers_positions)) {
     clues.push_back(
         {"compression", kHint, "keeps the last position of each hash of the next bytes"});
@@ -113,6 +141,8 @@ void find_compression(const Body& body, Clues& clues) {
   if (has(copies_from_behind) || has(copies_within_a_ring)) {
     clues.push_back(
         {"compression", kFair, "copies output from a distance behind, which the input gives"});
+  } else if (has(copies_within_a_buffer)) {
+    clues.push_back({"compression", kHint, "copies bytes one by one from a distance behind"});
   }
 }
 

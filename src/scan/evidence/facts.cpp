@@ -1,6 +1,5 @@
 #include "scan/evidence/facts.h"
 
-#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfo.h>
@@ -27,7 +26,7 @@ namespace {
 constexpr std::array kShapes = {find_crc,          find_checksum,     find_hash,
                                 find_rounds,       find_instructions, find_modular_arithmetic,
                                 find_masked_match, find_trie,         find_regex,
-                                find_compression};
+                                find_compression,  find_coders,       find_ciphers};
 
 // "Cipher::encrypt", without parameters.
 std::string source_name(const llvm::Function& function) {
@@ -79,6 +78,23 @@ void note_tables(const llvm::Function& function, FunctionFacts& facts) {
   facts.tables_written.assign(written.begin(), written.end());
 }
 
+void note_structures(const llvm::Function& function, FunctionFacts& facts) {
+  std::set<std::string> names;
+  for (const Instruction& instruction : instructions(function)) {
+    const auto* field = dyn_cast<llvm::GetElementPtrInst>(&instruction);
+    const auto* type = field ? dyn_cast<llvm::StructType>(field->getSourceElementType()) : nullptr;
+    if (type != nullptr && type->hasName() && !type->getName().contains(".anon"))
+      names.emplace(type->getName());
+  }
+  // The entries of one table of methods belong together too.
+  for (const llvm::User* table : function.users()) {
+    if (!isa<llvm::ConstantStruct>(table) || !table->hasOneUse()) continue;
+    if (const auto* owner = dyn_cast<llvm::GlobalVariable>(table->user_back()))
+      names.emplace(facts.file + owner->getName().str());
+  }
+  facts.structures.assign(names.begin(), names.end());
+}
+
 // Marks the small functions without loops, such as rotate() or load32(), for inlining. Returns the
 // size that the function has with them inlined, or kTooLarge.
 constexpr size_t kTooLarge = 64;
@@ -88,10 +104,7 @@ size_t mark_helpers(llvm::Function& function, llvm::DenseMap<const Value*, size_
   if (!is_new) return known->second;
   function.removeFnAttr(llvm::Attribute::AlwaysInline);
   size_t size = function.getInstructionCount();
-  if (size >= kTooLarge) return kTooLarge;
-  llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
-  FindFunctionBackedges(function, back_edges);
-  if (!back_edges.empty()) return kTooLarge;
+  if (size >= kTooLarge || has_cycle(function)) return kTooLarge;
   for (Instruction& instruction : instructions(function)) {
     const auto* call = dyn_cast<llvm::CallBase>(&instruction);
     llvm::Function* callee = call == nullptr ? nullptr : call->getCalledFunction();
@@ -156,6 +169,7 @@ UnitFacts facts_of(llvm::Module& module) {
                         .calls = calls_of(function)};
     locate(function, facts);
     note_tables(function, facts);
+    note_structures(function, facts);
     literals.push_back(literals_of(function));
     find_known_words(literals.back().numbers, facts.clues);
     unit.functions.push_back(std::move(facts));

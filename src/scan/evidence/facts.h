@@ -1,5 +1,5 @@
 // All that detection needs to know of one file, as plain values that can be cached. Names appear
-// only to join a call to its callee and to label a finding.
+// only to join a use to its definition and to label a finding.
 
 #pragma once
 
@@ -37,9 +37,10 @@ struct Call {
   uint16_t forwarded = 0;  // A bit for each of the caller's parameters that is handed on.
   uint8_t pointers = 0;    // How many arguments are pointers.
   uint8_t arguments = 0;
+  std::vector<std::string> tables;  // The variables that it hands over.
 
   bool has(Trait trait) const { return (traits & trait) != 0; }
-  void serialize(auto& archive) { archive(callee, traits, forwarded, pointers, arguments); }
+  void serialize(auto& archive) { archive(callee, traits, forwarded, pointers, arguments, tables); }
 };
 
 // Counts that describe a function's body.
@@ -68,8 +69,16 @@ enum Measure : uint8_t {
   kFieldLoads,
   kFieldStores,
   kPointerDifferences,
-  kLimbProducts,  // Steps of long multiplication.
-  kBitPicks,      // One bit, or a few, taken from a place that moves.
+  kLimbProducts,     // Steps of long multiplication.
+  kBitPicks,         // One bit, or a few, taken from a place that moves.
+  kReducedProducts,  // a * b % m
+  kConstantStores,
+  kByteTests,
+  kPointerBounds,
+  kCopies,
+  kPatternCharacters,  // How many of a pattern's special characters it tests for.
+  kOtherCharacters,    // The same for other punctuation.
+  kBlockSizes,         // How many of the numbers that padding a digest's block takes it has.
   kMeasureCount,
 };
 using Measures = std::array<float, kMeasureCount>;
@@ -89,10 +98,11 @@ struct FunctionFacts {
   std::vector<Call> calls;
   std::vector<std::string> tables_read;
   std::vector<std::string> tables_written;
+  std::vector<std::string> structures;  // The types whose fields it uses, and tables that list it.
 
   void serialize(auto& archive) {
     archive(symbol, name, file, line, last_line, entities, measures, clues, calls, tables_read,
-            tables_written);
+            tables_written, structures);
   }
 };
 

@@ -51,9 +51,18 @@ std::optional<std::string> how_it_stirs(const Recurrence& cycle) {
   });
   const size_t sums = cycle.count(Instruction::Add) + cycle.count(Instruction::Sub);
   const size_t xors = cycle.count(Instruction::Xor);
-  const bool scales = cycle.count(Instruction::Shl) > 0 && sums >= 2 &&
+  const auto is_no_radix = [](const Value* step) {
+    return as(Instruction::Shl, step) == step &&
+           constant_operand(Instruction::Shl, step).value_or(0) - 3 > 1;
+  };
+  const bool scales = cycle.count(is_no_radix) > 0 && sums >= 2 &&
                       cycle.count(Instruction::LShr) == 0 && !cycle.chooses;
-  if (scales || (shifts > 0 && sums > 0 && xors > 0) || (rotations > 0 && sums + xors > 0)) {
+  const bool scrambles_data = llvm::any_of(
+      cycle.inputs, [](const Value* input) { return hash_multiplier(input).value_or(0) > 1000; });
+  const bool rotates_by_data = cycle.count(Instruction::Shl) > 0 &&
+                               cycle.count(Instruction::LShr) > 0 && shifts == 0 && xors > 0;
+  if (scales || rotates_by_data || (scrambles_data && xors > 0) ||
+      (shifts > 0 && sums > 0 && xors > 0) || (rotations > 0 && sums + xors > 0)) {
     return "stirs data into a running value with shifts, sums and XORs";
   }
   return std::nullopt;
@@ -75,10 +84,26 @@ bool sums_a_sliding_window(const Body& body, const Recurrence& sum) {
          });
 }
 
+// By XORs or sums, with some shift or product that is no radix's.
+bool folds_bytes(const Recurrence& cycle) {
+  const auto is_spread = [](const Value* value) {
+    return is_shift(value) || as(Instruction::Mul, value) == value;
+  };
+  const auto is_radix = [](const Value* step) {
+    return constant_operand(Instruction::Mul, step) == 10 || as(Instruction::Or, step) == step;
+  };
+  return cycle.in_loop && cycle.data_bits == 8 && cycle.lookups.empty() && cycle.is_returned() &&
+         cycle.count(is_radix) == 0 &&
+         (cycle.count(is_spread) > 0 || llvm::any_of(cycle.inputs, is_spread));
+}
+
 // Without a loop: a finaliser, or a hash of a few fields.
 void find_mixer(const Body& body, Clues& clues) {
   if (!body.function.getReturnType()->isIntegerTy() || body.function.arg_empty()) return;
-  if (body.writes_memory() || !body.loops.empty()) return;
+  // The arithmetic of calendars multiplies by large numbers too, to divide.
+  const bool divides =
+      body.count([](auto value) { return llvm::cast<Instruction>(value)->isIntDivRem(); }) > 1;
+  if (body.writes_memory() || !body.loops.empty() || divides) return;
   const size_t xor_shifts = body.count(is_xor_shift);
   const size_t products = body.count(is_large_product);
   const size_t sums = body.count([](const Value* value) {
@@ -109,9 +134,11 @@ void find_hash(const Body& body, Clues& clues) {
     if (cycle.count(Instruction::GetElementPtr) > 0) continue;
     const std::optional<std::string> why = how_it_stirs(cycle);
     if (!why) continue;
-    const bool whole_job = cycle.in_loop && cycle.is_returned();
+    const bool whole_job = cycle.in_loop && cycle.is_returned() && body.buffer_stores() == 0;
     return clues.push_back({"hash", whole_job ? kFair : kHint, *why});
   }
+  if (llvm::any_of(body.recurrences, folds_bytes) && !body.writes_memory())
+    clues.push_back({"hash", kTrace, "folds the bytes of a buffer into a number"});
   find_mixer(body, clues);
 }
 

@@ -2,7 +2,6 @@
 // or inline assembly.
 
 #include <fmt/format.h>
-#include <llvm/IR/InlineAsm.h>
 
 #include "scan/evidence/body.h"
 
@@ -29,15 +28,6 @@ constexpr auto kMnemonics = std::to_array<Mnemonic>({
     {"adcw", "checksum", kFair},
     {"adcl $$0xffff", "checksum", kFair},
 });
-
-llvm::StringRef machine_text(const Instruction& instruction) {
-  const auto* call = dyn_cast<llvm::CallBase>(&instruction);
-  if (call == nullptr) return "";
-  if (const auto* code = dyn_cast<llvm::InlineAsm>(call->getCalledOperand())) {
-    return code->getAsmString();
-  }
-  return isa<llvm::IntrinsicInst>(call) ? call->getCalledFunction()->getName() : "";
-}
 
 }  // namespace
 

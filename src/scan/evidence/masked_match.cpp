@@ -2,10 +2,12 @@
 // entry's mask. In a route table the mask is a prefix and the longest wins; in a ternary table it
 // is any bits, often of several fields.
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
 #include "scan/evidence/body.h"
+#include "scan/evidence/tables.h"
 
 namespace offramp {
 namespace {
@@ -26,6 +28,35 @@ bool counts_from_the_top(const Value* value) {
          comes_from(
              shift->getOperand(1),
              [](auto source) { return as(Instruction::Sub, source) != nullptr; }, 2);
+}
+
+// masks[length]
+bool reads_prefix_mask(const Value* value) {
+  const auto* load = dyn_cast<llvm::LoadInst>(value);
+  const auto* table =
+      load ? dyn_cast<llvm::GlobalVariable>(getUnderlyingObject(load->getPointerOperand()))
+           : nullptr;
+  if (table == nullptr || !table->isConstant() || !table->hasInitializer()) return false;
+  const std::vector<uint64_t> masks = flatten(*table->getInitializer()).values;
+  return masks.size() >= 8 && llvm::all_of(llvm::seq(1, 8), [&](int i) {
+           return std::popcount(masks[i]) == std::popcount(masks[i - 1]) + 1;
+         });
+}
+
+// memcmp(address, prefix, length / 8), before the bits that are left.
+bool compares_whole_bytes(const Value* value) {
+  const auto* call = dyn_cast<llvm::CallBase>(value);
+  if (call == nullptr ||
+      !llvm::is_contained({"memcmp", "bcmp"}, call->getCalledOperand()->getName()))
+    return false;
+  return call->arg_size() == 3 && comes_from(
+                                      call->getArgOperand(2),
+                                      [](const Value* size) {
+                                        return constant_operand(Instruction::LShr, size) == 3 ||
+                                               constant_operand(Instruction::AShr, size) == 3 ||
+                                               constant_operand(Instruction::SDiv, size) == 8;
+                                      },
+                                      1);
 }
 
 const llvm::LoadInst* as_field(const Value* value) {
@@ -58,15 +89,20 @@ void add_test(const Body& body, const Instruction& masked, const Value* other, M
     return;
   }
   const size_t before = tests.prefixes + tests.masks.size();
-  if (llvm::any_of(parts, [](auto part) { return comes_from(part, counts_from_the_top, 4); })) {
+  if (llvm::any_of(parts, [](const Value* part) {
+        return comes_from(part, counts_from_the_top, 4) || comes_from(part, reads_prefix_mask, 2);
+      })) {
     ++tests.prefixes;
   } else if (as_field(other) != nullptr) {
     for (const Value* part : parts) {
       const llvm::LoadInst* mask = as_field(constant_operand(Instruction::Xor, part)
                                                 ? as(Instruction::Xor, part)->getOperand(0)
                                                 : part);
-      if (mask == nullptr || (!body.loops.empty() && !is_indexed(mask->getPointerOperand())))
+      if (mask == nullptr ||
+          (body.depth_of(&masked) > 0 && !body.varies(mask->getPointerOperand())) ||
+          isa<llvm::GlobalVariable>(mask->getPointerOperand())) {
         continue;
+      }
       tests.masks.push_back(mask);
       break;
     }
@@ -79,6 +115,29 @@ bool drops_host_bits(const Value* value) {
   const Instruction* shift = as(Instruction::LShr, value);
   const Instruction* amount = shift ? as(Instruction::Sub, shift->getOperand(1)) : nullptr;
   return amount != nullptr && std::has_single_bit(constant_of(amount->getOperand(0)).value_or(0));
+}
+
+// (key | ignored) == (value | ignored)
+const llvm::LoadInst* ignored_bits(const llvm::ICmpInst& test) {
+  const Instruction* left = as(Instruction::Or, test.getOperand(0));
+  const Instruction* right = as(Instruction::Or, test.getOperand(1));
+  if (left == nullptr || right == nullptr) return nullptr;
+  const auto* shared = llvm::find_if(left->operands(), [&](const Value* part) {
+    return llvm::is_contained(right->operands(), part);
+  });
+  return shared == left->op_end() ? nullptr : as_field(*shared);
+}
+
+// The leading zeros of a ^ b, by an instruction or one bit at a time.
+bool counts_common_bits(const Body& body, const Value* value) {
+  const auto* step = llvm::cast<Instruction>(value);
+  const bool counts =
+      machine_text(*step).starts_with("llvm.ctlz") ||
+      (is_bit_pick(step) && body.depth_of(step) > 0 && body.instructions.size() < 60);
+  return counts && llvm::any_of(step->operands(), [](const Value* operand) {
+           const Instruction* difference = as(Instruction::Xor, operand);
+           return difference != nullptr && llvm::all_of(difference->operands(), as_field);
+         });
 }
 
 MaskedTests masked_tests(const Body& body) {
@@ -97,12 +156,20 @@ MaskedTests masked_tests(const Body& body) {
     const size_t side = as(Instruction::And, test->getOperand(0)) ? 0 : 1;
     if (const Instruction* masked = as(Instruction::And, test->getOperand(side))) {
       add_test(body, *masked, test->getOperand(1 - side), tests);
+    } else if (const llvm::LoadInst* ignored = ignored_bits(*test)) {
+      tests.masks.push_back(ignored);
+      tests.in_loop |= body.depth_of(test) > 0;
     } else if (drops_host_bits(test->getOperand(0)) &&
                (!constant_of(test->getOperand(1)) ||
                 as(Instruction::Xor, as(Instruction::LShr, test->getOperand(0))->getOperand(0)))) {
       ++tests.prefixes;
       tests.in_loop |= body.depth_of(test) > 0;
     }
+  }
+  const auto bytes = llvm::find_if(body.instructions, compares_whole_bytes);
+  if (bytes != body.instructions.end() && tests.prefixes == 0) {
+    tests.prefixes = 1;
+    tests.in_loop |= body.depth_of(*bytes) > 0;
   }
   return tests;
 }
@@ -120,7 +187,7 @@ bool tries_each_length(const Body& body) {
   const auto is_counter = [](const Value* value) {
     const auto* phi = dyn_cast<llvm::PHINode>(value);
     return phi != nullptr && llvm::any_of(phi->incoming_values(), [](const Value* start) {
-             return constant_of(start) == 32;
+             return constant_of(start) == 32 || constant_of(start) == 128;
            });
   };
   return body.any([&](const Value* value) {
@@ -164,6 +231,8 @@ void find_masked_match(const Body& body, Clues& clues) {
   const MaskedTests tests = masked_tests(body);
   const Value* rank = ranking_field(body);
   const size_t fields = tests.prefixes + tests.masks.size();
+  // Building a Huffman table compares codes under masks too, but a look-up fills nothing.
+  if (body.buffer_stores() > 4) return;
   const bool searches = tests.in_loop && !body.function.getReturnType()->isVoidTy();
 
   if (fields >= 2 && !tests.masks.empty()) {
@@ -186,7 +255,11 @@ void find_masked_match(const Body& body, Clues& clues) {
   } else if (fields == 1 && tests.in_loop) {
     clues.push_back(
         {"ternary", searches ? kFair : kHint, "compares a key with each value under its mask"});
+  } else if (fields == 1 && body.instructions.size() < 60) {
+    clues.push_back({"ternary", kTrace, "compares a key with a value under its mask"});
   }
+  if (body.any([&](const Value* value) { return counts_common_bits(body, value); }))
+    clues.push_back({"lpm", kHint, "counts the leading bits that two addresses share"});
   if (fields == 0 && tries_each_length(body)) {
     clues.push_back({"lpm", kFair, "looks an address up under each prefix length, longest first"});
   } else if (fields == 0 && rank != nullptr && !body.writes_memory()) {

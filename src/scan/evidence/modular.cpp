@@ -11,16 +11,6 @@ bool is_square(const Value* value) {
   return product != nullptr && bare(product->getOperand(0)) == bare(product->getOperand(1));
 }
 
-bool is_remainder(const Value* value) {
-  return as(Instruction::URem, value) == value || as(Instruction::SRem, value) == value;
-}
-
-bool is_reduced(const Value* product) {
-  return flows_to(product, [](const llvm::Use& use) {
-    return use.getOperandNo() == 0 && is_remainder(use.getUser());
-  });
-}
-
 // 3x^2, the slope of a curve's tangent, as 3 * (x * x) or (3 * x) * x.
 bool is_tangent(const Value* value) {
   const auto triples = [](const Value* source) {
@@ -54,12 +44,13 @@ void find_modular_arithmetic(const Body& body, Clues& clues) {
   });
   if (body.any(is_tangent) && body.count(is_remainder) >= 2) {
     clues.push_back({"ecc", kFair, "computes a curve's tangent, 3x^2 + a, modulo a number"});
-  } else if (squares && multiplies && reads_exponent) {
+  } else if (squares && multiplies && reads_exponent && body.buffer_stores() < 2) {
     clues.push_back(
         {"rsa", kStrong, "squares and multiplies modulo a number, by an exponent's bits"});
   }
   if (body.has_literal(121665) || body.has_literal(121666)) {
-    clues.push_back({"ecc", kFair, "uses Curve25519's ladder constant, 121665", true});
+    clues.push_back(
+        {"ecc", body.repeats ? kFair : kHint, "uses Curve25519's ladder constant, 121665", true});
   }
 }
 

@@ -62,7 +62,7 @@ class Dataflow {
   void add(const Instruction& instruction) {
     if (const auto* store = dyn_cast<llvm::StoreInst>(&instruction)) {
       const Value* address = store->getPointerOperand();
-      if (!is_indexed(address)) link(place_at(address), {store->getValueOperand(), -1});
+      if (!is_indexed(address)) add_store(*store);
     } else if (const auto* exit = dyn_cast<llvm::ReturnInst>(&instruction)) {
       if (exit->getReturnValue() != nullptr) add_result(exit->getReturnValue());
     } else if (!instruction.getType()->isVoidTy()) {
@@ -75,6 +75,17 @@ class Dataflow {
     if (isa<llvm::PHINode>(instruction) && !loops_.isLoopHeader(instruction.getParent())) {
       add_choice(instruction);
     }
+  }
+
+  // In `if (top) context->crc ^= P;` the condition chooses the next value.
+  void add_store(const llvm::StoreInst& store) {
+    const Key place = place_at(store.getPointerOperand());
+    link(place, {store.getValueOperand(), -1});
+    const llvm::BasicBlock* before = store.getParent()->getSinglePredecessor();
+    const auto* branch = before ? dyn_cast<llvm::BranchInst>(before->getTerminator()) : nullptr;
+    if (branch != nullptr && branch->isConditional() &&
+        as(Instruction::Xor, store.getValueOperand()))
+      link(place, {branch->getCondition(), -1});
   }
 
   void add_result(const Value* result) {
@@ -142,6 +153,8 @@ class Dataflow {
         if (mixes) cycle.data_bits = std::max(cycle.data_bits, data_bits_of(input));
       }
     }
+    // Only a loop closes a cycle that passes through neither memory nor a parameter.
+    cycle.in_loop |= cycle.steps.size() == component.size();
     return cycle;
   }
 

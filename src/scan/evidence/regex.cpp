@@ -8,12 +8,18 @@
 namespace offramp {
 namespace {
 
-size_t how_many_of(const Body& body, std::string_view characters) {
-  return llvm::count_if(characters, [&](char letter) { return body.literals.compared[letter]; });
-}
-
-bool is_text_byte(const Value* value) {
-  return isa<llvm::LoadInst>(unmasked(value)) && bits_of(unmasked(value)) == 8;
+// Whether a value comes from another, also through a table or a call, such as tolower().
+bool is_looked_up_from(const Value* value, ValueTest test, int steps = 4) {
+  return comes_from(
+      value,
+      [&](const Value* source) {
+        return test(source) ||
+               (isa<llvm::LoadInst, llvm::CallInst>(source) &&
+                llvm::cast<Instruction>(source)->getNumOperands() <= 2 &&
+                llvm::any_of(llvm::cast<Instruction>(source)->operands(),
+                             [&](const Value* operand) { return comes_from(operand, test, 3); }));
+      },
+      steps);
 }
 
 size_t byte_comparisons(const Body& body) {
@@ -21,17 +27,29 @@ size_t byte_comparisons(const Body& body) {
     const auto* test = dyn_cast<llvm::ICmpInst>(value);
     return test != nullptr && test->isEquality() &&
            llvm::all_of(test->operands(), [](const Value* side) {
-             return !constant_of(side) && comes_from(side, is_text_byte, 1);
+             return !constant_of(side) && is_looked_up_from(side, is_text_byte, 2);
            });
   });
+}
+
+// An alternative, a set of characters or a count.
+bool reads_part_of_a_pattern(const Body& body) {
+  const auto has_all = [&](std::string_view marks) {
+    return body.how_many_compared(marks) == marks.size();
+  };
+  return llvm::any_of(std::array{"|)", "]-", "]^", ",}", "^$"}, has_all);
 }
 
 void find_pattern_reader(const Body& body, Clues& clues) {
   // Shells, calculators and printf test for some of the same characters, but for these as well. A
   // switch over many numbers holds them all by chance.
-  const size_t foreign = how_many_of(body, ";&\"'%/`#@~<>= 1234");
-  const size_t special = how_many_of(body, ".^$[?+|\\({");
-  if (!body.literals.compared['*']) return;
+  const size_t foreign = body.how_many_compared(";&\"'%/`#@~<>= 1234");
+  const size_t special = body.how_many_compared(".^$[?+|\\({");
+  if (!body.literals.compared['*']) {
+    if (foreign <= 1 && reads_part_of_a_pattern(body))
+      clues.push_back({"regex", kTrace, "tests for the characters of a pattern's groups or sets"});
+    return;
+  }
   if (foreign > special / 2) {
     // The extensions of Perl's syntax use most punctuation.
     if (special >= 8)
@@ -40,51 +58,86 @@ void find_pattern_reader(const Body& body, Clues& clues) {
     return;
   }
 
-  const bool repeats = !body.loops.empty() || body.literals.calls_itself;
   const bool compares_text = byte_comparisons(body) > 0 || body.literals.calls_itself;
-  if (how_many_of(body, ".?") > 0 && repeats && compares_text) {
+  if (body.how_many_compared(".?") > 0 && body.repeats && compares_text) {
     clues.push_back({"regex", kFair, "matches text against a pattern with wildcards and *"});
-  } else if (special >= 4 && how_many_of(body, "+?") > 0 && how_many_of(body, "^|.") > 0) {
+  } else if (special >= 4 && body.how_many_compared("+?") > 0 &&
+             body.how_many_compared("^|.") > 0) {
     clues.push_back({"regex", kFair, "tests for the special characters of a regular expression"});
-  } else if (special >= 2 && how_many_of(body, ".?") > 0) {
+  } else if (special >= 2 && body.how_many_compared(".?") > 0) {
     clues.push_back({"regex", kHint, "tests for the repetition operators of a regular expression"});
+  } else if (foreign == 0 && body.repeats && byte_comparisons(body) > 0) {
+    clues.push_back({"regex", kHint, "matches text against a pattern with *"});
   }
 }
 
 // state = next[state][byte]
-bool is_automaton(const Recurrence& cycle) {
-  const auto is_symbol = [](const Value* source) {
+bool is_automaton(const Body& body, const Recurrence& cycle) {
+  const auto is_symbol = [&](const Value* source) {
     const auto* load = dyn_cast<llvm::LoadInst>(source);
-    return load != nullptr && bits_of(load) == 8 && is_indexed(load->getPointerOperand());
+    return load != nullptr && bits_of(load) == 8 && !cycle.includes(load) &&
+           is_indexed(load->getPointerOperand()) && body.depth_of(load) > 0;
+  };
+  const auto is_state = [&](const Value* source) {
+    return cycle.includes(source) && isa<llvm::PHINode>(source) && source->getType()->isIntegerTy();
   };
   const auto is_transition = [&](const llvm::LoadInst* lookup) {
     const Value* address = lookup->getPointerOperand();
-    return lookup->getType()->isIntegerTy() &&
-           comes_from(
-               address, [&](auto source) { return !cycle.includes(source) && is_symbol(source); },
-               3) &&
-           comes_from(
-               address,
-               [&](auto source) { return cycle.includes(source) && isa<llvm::PHINode>(source); },
-               4) &&
-           llvm::any_of(lookup->users(),
-                        [](auto user) { return isa<llvm::PHINode, llvm::CastInst>(user); });
+    return lookup->getType()->isIntegerTy() && is_looked_up_from(address, is_symbol) &&
+           is_looked_up_from(address, is_state) && cycle.count([&](const Value* step) {
+             const auto* next = dyn_cast<llvm::PHINode>(step);
+             return next != nullptr && llvm::any_of(next->incoming_values(), [&](auto& value) {
+                      return bare(value) == lookup;
+                    });
+           }) > 0;
   };
-  return cycle.in_loop && cycle.steps.size() < 16 && cycle.count(Instruction::Xor) == 0 &&
-         cycle.count(Instruction::And) + cycle.count(Instruction::Add) <= 1 &&
-         llvm::any_of(cycle.lookups, is_transition);
+  return cycle.in_loop && cycle.steps.size() < 24 && cycle.count(Instruction::Xor) == 0 &&
+         cycle.count(Instruction::Add) <= 1 && llvm::any_of(cycle.lookups, is_transition);
+}
+
+// active = (active << 1 | 1) & allowed[byte], with a bit for each state.
+bool is_automaton_in_bits(const Recurrence& cycle) {
+  const auto is_allowed = [](const Value* input) {
+    const auto* set = dyn_cast<llvm::LoadInst>(bare(input));
+    return set != nullptr && comes_from(set->getPointerOperand(), is_text_byte, 1);
+  };
+  return cycle.in_loop && cycle.lookups.empty() && cycle.count(Instruction::Xor) == 0 &&
+         cycle.count([](auto step) { return constant_operand(Instruction::Shl, step) == 1; }) > 0 &&
+         cycle.count(Instruction::And) > 0 && llvm::any_of(cycle.inputs, is_allowed);
 }
 
 // A switch on an instruction's code, among whose cases a byte of text is compared.
 bool interprets(const Body& body) {
-  return (!body.loops.empty() || body.literals.calls_itself) && byte_comparisons(body) > 0 &&
-         body.any([](const Value* value) {
-           const auto* choice = dyn_cast<llvm::SwitchInst>(value);
-           return choice != nullptr && choice->getNumCases() >= 3 &&
-                  isa<llvm::LoadInst>(unmasked(choice->getCondition())) &&
-                  llvm::any_of(choice->cases(), [](const auto& label) {
-                    return label.getCaseValue()->getLimitedValue() - 1 < 8;
-                  });
+  const bool tests_text = byte_comparisons(body) > 0 || body.any([](const Value* value) {
+    return constant_operand(Instruction::ICmp, value) == '\n' &&
+           is_text_byte(as(Instruction::ICmp, value)->getOperand(0));
+  });
+  // A protocol's options are parsed much the same way, but with messages.
+  const size_t messages = body.count([](const Value* value) {
+    llvm::StringRef text;
+    const auto* call = dyn_cast<llvm::CallBase>(value);
+    return call != nullptr && !call->doesNotReturn() &&
+           llvm::any_of(call->args(), [&](const Value* argument) {
+             return argument->getType()->isPointerTy() && getConstantStringInfo(argument, text);
+           });
+  });
+  return body.repeats && tests_text && messages < 3 && body.any([](const Value* value) {
+    const auto* choice = dyn_cast<llvm::SwitchInst>(value);
+    return choice != nullptr && choice->getNumCases() >= 3 &&
+           comes_from(choice->getCondition(), llvm::IsaPred<llvm::LoadInst>, 1) &&
+           llvm::count_if(choice->cases(), [](const auto& label) {
+             return label.getCaseValue()->getLimitedValue() < '\t';
+           }) >= 2;
+  });
+}
+
+// set[c >> 3] & (1 << (c & 7)), for a byte of text.
+bool tests_a_set(const Value* value) {
+  const Instruction* place = as(Instruction::LShr, value);
+  const uint64_t dropped = constant_operand(Instruction::LShr, value).value_or(0);
+  return (dropped == 3 || dropped == 5) && is_text_byte(place->getOperand(0)) &&
+         llvm::any_of(place->getOperand(0)->users(), [&](const Value* user) {
+           return constant_operand(Instruction::And, user) == (1U << dropped) - 1;
          });
 }
 
@@ -92,9 +145,16 @@ bool interprets(const Body& body) {
 
 void find_regex(const Body& body, Clues& clues) {
   find_pattern_reader(body, clues);
-  if (llvm::any_of(body.recurrences, is_automaton)) {
-    clues.push_back({"regex", kFair, "steps an automaton through a table by state and byte"});
+  // An encoder has a table of states too, but writes as it goes.
+  if (llvm::any_of(body.recurrences, [&](auto& cycle) { return is_automaton(body, cycle); })) {
+    clues.push_back({"regex", body.buffer_stores() > 1 ? kHint : kFair,
+                     "steps an automaton through a table by state and byte"});
   }
+  if (llvm::any_of(body.recurrences, is_automaton_in_bits))
+    clues.push_back(
+        {"regex", kFair, "shifts a word of states, and keeps those that a byte allows"});
+  if (body.any(tests_a_set))
+    clues.push_back({"regex", kTrace, "looks a byte of text up in a set of characters"});
   if (interprets(body)) {
     clues.push_back({"regex", body.literals.calls_itself ? kHint + kTrace : kHint,
                      "interprets a program whose steps compare bytes of text"});

@@ -1,5 +1,4 @@
-// Ciphers and digests whose constants are hidden or computed still rotate by the standard amounts,
-// and still do their field's arithmetic.
+// Ciphers and digests whose constants are hidden or computed still rotate by the standard amounts.
 
 #include <fmt/format.h>
 #include <llvm/IR/Constants.h>
@@ -20,6 +19,7 @@ struct KnownRotations {
 const std::vector<KnownRotations> kKnownRotations = {
     {"md5", kStrong, "MD5", 32, {7, 12, 17, 22, 5, 9, 14, 20, 23, 21}},
     {"sha1", kFair, "SHA-1", 32, {5, 30}},
+    {"sha1", kFair, "SHA-1 with its schedule", 32, {5, 30, 1}},
     {"sha2", kStrong, "SHA-256", 32, {30, 19, 10, 26, 21, 7}},
     {"sha2", kFair, "SHA-256's schedule", 32, {25, 14, 15, 13}},
     {"sha2", kStrong, "SHA-512", 64, {36, 30, 25, 50, 46, 23}},
@@ -49,17 +49,6 @@ void find_rotations(const Body& body, Clues& clues) {
   }
 }
 
-// Whether the constant is one byte, or that byte over and over.
-bool repeats_byte(std::optional<uint64_t> constant, uint64_t byte) {
-  return constant == byte || constant == byte * 0x01010101 || constant == byte * 0x0101010101010101;
-}
-
-bool xors_with(const Body& body, uint64_t byte) {
-  return body.any([&](const Value* value) {
-    return repeats_byte(constant_operand(Instruction::Xor, value), byte);
-  });
-}
-
 void find_hmac_pads(const Body& body, Clues& clues) {
   const auto fills_with = [&](uint64_t pad) {
     return body.any([&](const Value* value) {
@@ -68,7 +57,7 @@ void find_hmac_pads(const Body& body, Clues& clues) {
     });
   };
   const auto uses = [&](uint64_t pad) {
-    return xors_with(body, pad) || body.any([&](const Value* value) {
+    return body.xors_with(pad) || body.any([&](const Value* value) {
       const auto* call = dyn_cast<llvm::CallBase>(value);
       return call != nullptr && llvm::any_of(call->args(), [&](const Value* argument) {
                return repeats_byte(constant_of(argument), pad);
@@ -79,42 +68,14 @@ void find_hmac_pads(const Body& body, Clues& clues) {
   const size_t small_numbers = llvm::count_if(body.literals.numbers, [](uint64_t number) {
     return number > 0x36 && number < 0x5c && number != 0x40;
   });
-  const bool inner = xors_with(body, 0x36);
-  const bool outer = xors_with(body, 0x5c) || xors_with(body, 0x36 ^ 0x5c);
+  const bool inner = body.xors_with(0x36);
+  const bool outer = body.xors_with(0x5c) || body.xors_with(0x36 ^ 0x5c);
   if ((inner && outer) || (fills_with(0x36) && fills_with(0x5c)) ||
       (uses(0x36) && (uses(0x5c) || outer) && small_numbers == 0)) {
     clues.push_back({"hmac", kStrong, "pads a key with 0x36 and with 0x5c", true});
   } else if ((inner || outer) && !body.loops.empty()) {
     clues.push_back(
         {"hmac", kFair, fmt::format("XORs a block with {}", inner ? "0x36" : "0x5c"), true});
-  }
-}
-
-void find_aes_arithmetic(const Body& body, Clues& clues) {
-  const bool doubles =
-      body.any([](auto value) { return constant_operand(Instruction::Shl, value) == 1; });
-  const bool reduces = body.any([](const Value* value) {
-    const auto* step = llvm::cast<Instruction>(value);
-    return (step->isBitwiseLogicOp() || isa<llvm::SelectInst>(step) ||
-            as(Instruction::Mul, step)) &&
-           llvm::any_of(step->operands(), [](const Value* operand) {
-             return repeats_byte(constant_of(operand), 0x1b) || constant_of(operand) == 0x11b;
-           });
-  });
-  const size_t xors = body.count([](auto value) { return as(Instruction::Xor, value) == value; });
-  if (doubles && reduces && xors > 0) {
-    clues.push_back({"aes", kHint, "doubles in AES's field, x^8 + x^4 + x^3 + x + 1"});
-    if (xors >= 12)
-      clues.push_back({"aes", kTrace, "mixes bytes with many XORs, as MixColumns does"});
-  }
-  if ((xors_with(body, 0x63) || (body.has_literal(0x63) && body.instructions.size() < 60)) &&
-      xors >= 2 && body.count(is_shift) + body.rotations.size() > 0) {
-    clues.push_back({"aes", kHint, "applies the affine map of AES's S-box, with 0x63"});
-  }
-  // Boyar and Peralta's circuit for the S-box, which constant-time code uses.
-  const size_t ands = body.count([](auto value) { return as(Instruction::And, value) == value; });
-  if (ands >= 32 && ands <= 36 && xors >= 75 && xors <= 100 && body.count(is_shift) == 0) {
-    clues.push_back({"aes", kFair, "is a circuit of the size of AES's bit-sliced S-box"});
   }
 }
 
@@ -134,7 +95,6 @@ bool computes_sines(const Body& body) {
 void find_rounds(const Body& body, Clues& clues) {
   find_rotations(body, clues);
   find_hmac_pads(body, clues);
-  find_aes_arithmetic(body, clues);
   if (computes_sines(body))
     clues.push_back({"md5", kFair, "computes 64 integers from sines, as MD5 does"});
 }

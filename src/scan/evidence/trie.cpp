@@ -14,6 +14,18 @@ bool is_steered_by(const Recurrence& walk, ValueTest test) {
          llvm::any_of(walk.inputs, [&](const Value* input) { return comes_from(input, test, 4); });
 }
 
+// A list has one way on, and a trie several.
+bool forks(const Body& body, const Recurrence& walk) {
+  const auto is_choice = [&](const Value* address) {
+    const auto* step = dyn_cast<llvm::GetElementPtrInst>(address);
+    const auto* join = dyn_cast<llvm::PHINode>(address);
+    return isa<llvm::SelectInst>(address) || (step != nullptr && !step->hasAllConstantIndices()) ||
+           (join != nullptr && !body.loops.isLoopHeader(join->getParent()) &&
+            llvm::any_of(join->incoming_values(), llvm::IsaPred<llvm::GetElementPtrInst>));
+  };
+  return walk.lookups.size() > 1 || walk.count(is_choice) > 0;
+}
+
 // best = node->route ? node : best
 bool remembers_best(const Body& body, const Recurrence& walk) {
   const auto is_of_node = [&](const Value* input) {
@@ -43,6 +55,19 @@ bool is_steered_by_a_call(const Recurrence& walk) {
     const Value* index = child ? bare(child->getOperand(child->getNumOperands() - 1)) : nullptr;
     return index != nullptr && isa<llvm::CallInst>(index) && !isa<llvm::IntrinsicInst>(index);
   }) > 0;
+}
+
+// deeper = find(node->child[bit], key); return deeper ? deeper : node->route;
+bool descends_by_calls(const Body& body) {
+  const auto is_child = [](const Value* argument) {
+    const auto* child = dyn_cast<llvm::LoadInst>(argument);
+    return child != nullptr && comes_from(child->getPointerOperand(), is_bit_pick, 4);
+  };
+  return !body.writes_memory() && body.any([&](const Value* value) {
+    const auto* call = dyn_cast<llvm::CallBase>(value);
+    return call != nullptr && call->getCalledOperand() == &body.function && is_returned(call) &&
+           llvm::any_of(call->args(), is_child);
+  });
 }
 
 // DIR-24-8: entry = first[address >> 8]; if it says so, second[entry * 256 + (address & 0xff)].
@@ -80,14 +105,24 @@ void find_trie(const Body& body, Clues& clues) {
   };
   for (const Recurrence& walk : body.recurrences) {
     // A decoder of Huffman codes looks up bits too, but they are part of its recurrence.
-    if (!walk.in_loop || walk.lookups.empty() || walk.steps.size() > 40) continue;
+    if (!walk.in_loop || walk.steps.size() > 40) continue;
+    if (walk.lookups.empty()) {
+      // A function may read each step from a packed node.
+      const auto takes_a_step = [](auto step) {
+        return isa<llvm::CallInst>(step) && !isa<llvm::IntrinsicInst>(step);
+      };
+      if (walk.count(takes_a_step) > 0 && walk.count(Instruction::GetElementPtr) > 0 &&
+          is_steered_by(walk, is_bit_pick))
+        clues.push_back({"lpm", kHint, "walks a trie by a key's bits"});
+      continue;
+    }
     if (walk.count(Instruction::Xor) + walk.count(Instruction::Or) + walk.count(Instruction::Sub) >
         1)
       continue;
     const bool by_pointer =
         llvm::any_of(walk.lookups, [](auto load) { return load->getType()->isPointerTy(); });
     const bool by_call = by_pointer && is_steered_by_a_call(walk) && remembers_best(body, walk);
-    if (by_call || is_steered_by(walk, is_bit_pick)) {
+    if (by_call || (forks(body, walk) && is_steered_by(walk, is_bit_pick))) {
       const bool best = remembers_best(body, walk);
       const float weight = best ? kStrong : by_pointer && !body.writes_memory() ? kFair : kHint;
       clues.push_back({"lpm", weight,
@@ -100,6 +135,7 @@ void find_trie(const Body& body, Clues& clues) {
           {"lpm", kFair, "walks a trie by a key's bytes, and remembers the last match"});
     }
   }
+  if (descends_by_calls(body)) clues.push_back({"lpm", kFair, "descends a trie by a key's bits"});
   if (has_two_levels(body)) {
     clues.push_back(
         {"lpm", kFair,

@@ -3,6 +3,7 @@
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/InlineAsm.h>
 
 #include <bit>
 
@@ -38,7 +39,27 @@ llvm::SmallVector<Buffer> buffers_of(const Value* address) {
   return buffers;
 }
 
+// asm("roll %2, %0"), or one half of a rotation of vectors by SSE's shifts.
+std::optional<Rotation> machine_rotation(const llvm::CallBase& call) {
+  const llvm::StringRef text = machine_text(call).ltrim();
+  const auto amount = call.arg_size() == 2 ? constant_of(call.getArgOperand(1)) : std::nullopt;
+  const unsigned bits = bits_of(&call);
+  if (!amount || *amount >= bits) return std::nullopt;
+  if (text.starts_with("rol") || text.contains(".pslli.")) return Rotation{bits, unsigned(*amount)};
+  if (text.starts_with("ror")) return Rotation{bits, bits - unsigned(*amount)};
+  return std::nullopt;
+}
+
 }  // namespace
+
+llvm::StringRef machine_text(const Instruction& instruction) {
+  const auto* call = dyn_cast<llvm::CallBase>(&instruction);
+  if (call == nullptr) return "";
+  if (const auto* code = dyn_cast<llvm::InlineAsm>(call->getCalledOperand())) {
+    return code->getAsmString();
+  }
+  return isa<llvm::IntrinsicInst>(call) ? call->getCalledFunction()->getName() : "";
+}
 
 std::optional<uint64_t> constant_of(const Value* value) {
   const auto* constant = dyn_cast<llvm::Constant>(value);
@@ -69,6 +90,14 @@ const Instruction* as(unsigned opcode, const Value* value) {
 std::optional<uint64_t> constant_operand(unsigned opcode, const Value* value) {
   const Instruction* instruction = as(opcode, value);
   return instruction == nullptr ? std::nullopt : constant_of(instruction->getOperand(1));
+}
+
+bool repeats_byte(std::optional<uint64_t> constant, uint64_t byte) {
+  return constant == byte || constant == byte * 0x01010101 || constant == byte * 0x0101010101010101;
+}
+
+bool is_text_byte(const Value* value) {
+  return isa<llvm::LoadInst>(unmasked(value)) && bits_of(unmasked(value)) == 8;
 }
 
 bool is_shift(const Value* value) {
@@ -111,6 +140,16 @@ bool is_returned(const Value* value) {
   return flows_to(value, [](const llvm::Use& use) { return isa<llvm::ReturnInst>(use.getUser()); });
 }
 
+bool is_remainder(const Value* value) {
+  return as(Instruction::URem, value) == value || as(Instruction::SRem, value) == value;
+}
+
+bool is_reduced(const Value* product) {
+  return flows_to(product, [](const llvm::Use& use) {
+    return use.getOperandNo() == 0 && is_remainder(use.getUser());
+  });
+}
+
 bool is_indexed(const Value* address) {
   while (const auto* step = dyn_cast<llvm::GetElementPtrInst>(address)) {
     if (!step->hasAllConstantIndices()) return true;
@@ -126,9 +165,9 @@ bool share_buffer(const Value* one, const Value* other) {
 }
 
 std::optional<Rotation> rotation_of(const Value* value) {
-  if (const auto* call = dyn_cast<llvm::IntrinsicInst>(value)) {
+  if (const auto* call = dyn_cast<llvm::CallBase>(value)) {
     const bool left = call->getIntrinsicID() == llvm::Intrinsic::fshl;
-    if (!left && call->getIntrinsicID() != llvm::Intrinsic::fshr) return std::nullopt;
+    if (!left && call->getIntrinsicID() != llvm::Intrinsic::fshr) return machine_rotation(*call);
     const unsigned bits = bits_of(call);
     const unsigned amount = constant_of(call->getOperand(2)).value_or(0) % bits;
     return Rotation{bits, left ? amount : bits - amount};

@@ -32,6 +32,12 @@ const Instruction* as(unsigned opcode, const Value* value);
 // The second operand, if the bare value has that opcode and the operand is a constant.
 std::optional<uint64_t> constant_operand(unsigned opcode, const Value* value);
 
+// Whether a constant is one byte, or that byte over and over.
+bool repeats_byte(std::optional<uint64_t> constant, uint64_t byte);
+
+// A byte that is read from memory.
+bool is_text_byte(const Value* value);
+
 bool is_shift(const Value* value);
 
 unsigned bits_of(const Value* value);
@@ -46,12 +52,20 @@ bool flows_to(const Value* value, llvm::function_ref<bool(const llvm::Use&)> tes
 
 bool is_returned(const Value* value);
 
+bool is_remainder(const Value* value);
+
+// Whether a remainder is taken of the value.
+bool is_reduced(const Value* product);
+
 // Whether an address has a part that is not constant, as p[i] or a moving pointer does.
 bool is_indexed(const Value* address);
 
 // Whether two addresses may lie in the same buffer, which is known by a parameter, a variable or
 // the field that points to it.
 bool share_buffer(const Value* one, const Value* other);
+
+// The text of inline assembly, or the name of an intrinsic.
+llvm::StringRef machine_text(const Instruction& instruction);
 
 struct Rotation {
   unsigned bits;

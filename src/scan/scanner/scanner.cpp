@@ -68,6 +68,10 @@ std::map<FunctionId, Finding> run_candidates(const Project& project, const CallG
   std::vector<Finding> candidates;
   std::vector<uint64_t> fingerprints;
   for (FunctionId id = 0; id < graph.size(); ++id) {
+    // Any total of 16-bit numbers would pass for a partial checksum.
+    const bool is_plain_sum = conclusions[id].algorithm == "checksum" && !conclusions[id].holds() &&
+                              weight_of(graph[id].clues, "checksum") == kHint;
+    if (is_plain_sum) continue;
     std::optional<Conclusion> guess = conclusions[id];
     if (guess->confidence < kFaint) {
       guess = is_worth_a_try(graph[id]) ? Conclusion() : as_neighbour(graph, conclusions, id);
@@ -148,22 +152,19 @@ std::vector<Finding> distinct_findings(std::vector<Identified> identified) {
 
 std::vector<Identified> identify(const Project& project, const CallGraph& graph,
                                  const ScanModel& model, bool run_code) {
-  const std::vector<Opinion> opinions = classify(graph, model);
-  const Judge judge = judge_of(model);
-  std::vector<Conclusion> conclusions = detect(graph, opinions, judge);
+  const Hearing hearing(graph, classify(graph, model));
+  std::vector<Conclusion> conclusions = detect(hearing, model);
 
   std::map<FunctionId, Finding> verdicts;
   if (run_code) verdicts = run_candidates(project, graph, conclusions);
   std::map<FunctionId, Conclusion> settled;
   for (const auto& [id, verdict] : verdicts) {
     if (!verdict.tested && !verdict.near_miss && verdict.confidence > 0) continue;
-    const bool as_thought = verdict.algorithm == conclusions[id].algorithm;
-    Conclusion& conclusion = settled[id] =
-        as_thought ? conclusions[id] : Conclusion{verdict.algorithm, Role::kCore, 0, id};
-    conclusion.confidence = verdict.confidence;
-    conclusion.evidence = verdict.evidence;
+    settled[id] = {.algorithm = verdict.algorithm,
+                   .confidence = verdict.confidence,
+                   .evidence = verdict.evidence};
   }
-  if (!settled.empty()) conclusions = detect(graph, opinions, judge, settled);
+  if (!settled.empty()) conclusions = detect(hearing, model, settled);
 
   std::vector<Identified> identified;
   for (FunctionId id = 0; id < graph.size(); ++id) {

@@ -48,7 +48,8 @@ Handle make_matrix(const Dataset& data, const Weights& weights, std::span<const 
   return matrix;
 }
 
-Handle make_booster(DMatrixHandle matrix, size_t classes, size_t depth) {
+Handle make_booster(DMatrixHandle matrix, size_t classes, size_t depth,
+                    const BoostSettings& settings) {
   BoosterHandle created = nullptr;
   check(XGBoosterCreate(&matrix, 1, &created));
   Handle booster(created, XGBoosterFree);
@@ -61,15 +62,17 @@ Handle make_booster(DMatrixHandle matrix, size_t classes, size_t depth) {
   set("max_depth", std::to_string(depth));
   set("objective", classes == 2 ? "binary:logistic" : "multi:softprob");
   if (classes > 2) set("num_class", std::to_string(classes));
+  for (const auto& [name, value] : settings) set(name.c_str(), value);
   return booster;
 }
 
 }  // namespace
 
-Model learn_boost(const Dataset& data, const Weights& weights, size_t rounds, size_t depth) {
+Model learn_boost(const Dataset& data, const Weights& weights, size_t rounds, size_t depth,
+                  const BoostSettings& settings) {
   const std::vector<uint32_t> order = trial_order(data.features);
   const Handle matrix = make_matrix(data, weights, order);
-  const Handle booster = make_booster(matrix.get(), data.labels.size(), depth);
+  const Handle booster = make_booster(matrix.get(), data.labels.size(), depth, settings);
   for (size_t round = 0; round < rounds; ++round) {
     check(XGBoosterUpdateOneIter(booster.get(), static_cast<int>(round), matrix.get()));
     progress("Boosting", round + 1, rounds);
