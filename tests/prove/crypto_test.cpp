@@ -99,6 +99,15 @@ TEST(NearMiss, OneChangeToAStandardAlgorithmIsReportedWithAnInput) {
   }
 }
 
+TEST(Des, ItIsTestedBothWaysAndItsMistakesAreNearMisses) {
+  const auto examine = [](const std::string& source) { return run_sources({source}, {{"des", "des"}}).at("des"); };
+  const Finding sound = examine(program("des.c"));
+  EXPECT_TRUE(sound.tested) << summary(sound);
+  EXPECT_EQ(parameters_text(sound), "name=DES key_bits=56 direction=both mode=block");
+  EXPECT_THAT(summary(examine(changed(program("des.c"), "ROUNDS 16", "ROUNDS 12"))), HasSubstr("it takes 12 rounds"));
+  EXPECT_THAT(summary(examine(changed(program("des.c"), "e4d12f", "e4d13f"))), HasSubstr("where DES gives"));
+}
+
 TEST(NearMiss, AnUpdateIsGivenItsMessageInPieces) {
   const std::string source =
       changed(program("md5.c"), "  while (length > 0) {",

@@ -87,6 +87,13 @@ TEST(Checksums, NoOtherSumPassesForAPartOfOne) {
   }
 }
 
+TEST(Sums, AWrongModulusThatOnlyLongDataReachesIsANearMiss) {
+  std::string source = changed(program("sums.c"), "*data++) % 65521", "*data++) % 65519");
+  source = changed(source, "a = adler & 0xffff, b = adler >> 16", "a = 1, b = 0");
+  const Finding finding = run_sources({source}, {{"adler", "hash"}}).at("adler");
+  EXPECT_TRUE(finding.near_miss) << summary(finding);
+}
+
 TEST(Sums, RunningCorrectsAndRemovesGuesses) {
   const Findings found = run_sources({program("sums.c")},
                                      {{"adler", "checksum"},

@@ -72,16 +72,15 @@ Bytes bytes_at(const std::optional<Spot>& spot, size_t size, size_t word = 1) {
 
 // The number of rounds with which a cipher turns `data` into `output`, or 0.
 unsigned rounds_that_give(const Cipher& cipher, const Inputs& inputs, const Bytes& output) {
-  const Bytes in = slice(inputs.data, 0, 16);
-  const Bytes out = slice(output, 0, 16);
+  const Bytes in = slice(inputs.data, 0, cipher.block);
+  const Bytes out = slice(output, 0, cipher.block);
+  const auto encrypt = cipher.name == "AES" ? aes_with_rounds : des_with_rounds;
   for (unsigned rounds = 1; rounds <= kMostRounds; ++rounds) {
-    if (cipher.algorithm == "aes" && cipher.mode == "ECB") {
-      if (aes_with_rounds(inputs.key, cipher.decrypts ? out : in, rounds) ==
-          (cipher.decrypts ? in : out))
-        return rounds;
+    if (cipher.mode == "ECB" && cipher.name != "3DES") {
+      if (encrypt(inputs.key, cipher.decrypts ? out : in, rounds) == (cipher.decrypts ? in : out)) return rounds;
     } else if (cipher.algorithm == "chacha") {
       Bytes stream =
-          slice(chacha_with_rounds(inputs.key, chacha_iv(cipher, inputs.iv), rounds), 0, 16);
+          slice(chacha_with_rounds(inputs.key, chacha_iv(cipher, inputs.iv), rounds), 0, in.size());
       std::ranges::transform(stream, in, stream.begin(), std::bit_xor{});
       if (stream == out) return rounds;
     }
@@ -167,6 +166,16 @@ bool chains(Runner& runner, const CipherMatch& match, Inputs inputs) {
          match.cipher(inputs.key, left, more);
 }
 
+// A probe's size may have gone to a flag, which callers would give a 1.
+void simplify_flags(Runner& runner, CipherMatch& match) {
+  const Inputs inputs = trial(match, 2);
+  for (Argument& argument : match.protocol.steps[match.protocol.main].arguments) {
+    if (argument.use != Use::kConstant || argument.value <= 1 || argument.value > kCipherProbeSize) continue;
+    const uint64_t size = std::exchange(argument.value, 1);
+    if (runner.answer(match.protocol, inputs) != match.cipher(inputs.key, inputs.iv, inputs.data)) argument.value = size;
+  }
+}
+
 NearMiss near_miss_of(const CipherMatch& match, const Inputs& inputs, const Bytes& answer,
                       const Bytes& expected) {
   std::string reason =
@@ -199,6 +208,7 @@ std::optional<CipherMatch> match_cipher(Runner& runner, const Protocol& probe,
       if (other_rounds && std::ranges::any_of(probe.steps, is_told)) continue;
       CipherMatch match = wire(cipher, probe, wiring);
       match.rounds = rounds;
+      simplify_flags(runner, match);
       return match;
     }
   }

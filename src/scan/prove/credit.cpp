@@ -8,7 +8,7 @@
 namespace offramp::proof {
 namespace {
 
-// The functions that may have filled the tables that a step reads.
+// The functions that fill the tables that a step reads.
 std::set<const Function*> table_fillers(Program& program, const Step& step) {
   std::vector<uint64_t> tables = program.reach(*step.function).variables;
   if (const auto table = step.find(Use::kTable)) {
@@ -17,7 +17,6 @@ std::set<const Function*> table_fillers(Program& program, const Step& step) {
   std::set<const Function*> fillers;
   for (const uint64_t table : tables) {
     for (const Function* writer : program.writers_of(table)) fillers.insert(writer);
-    for (const CallSite& call : program.initialisers_of(table)) fillers.insert(call.callee);
   }
   return fillers;
 }
@@ -95,9 +94,9 @@ std::vector<Credit> credits_of(Runner& runner, const Verdict& verdict) {
     const bool is_step = std::ranges::count(verdict.protocol.steps, &callee, &Step::function) > 0;
     if (is_step || (spent_in(object) == 0 && !fillers.contains(&callee))) continue;
     // A step such as MixColumns may do most of the work, but takes nothing beside its state.
-    const bool is_bulk = callee.parameters.size() > 1 && 3 * spent_in(object) >= main &&
-                         std::ranges::any_of(callee.parameters, &Type::is_pointer);
-    credits.push_back({callee.symbol, is_bulk ? Credit::kBulk : Credit::kDetail, shared});
+    const bool has_address = std::ranges::any_of(callee.parameters, &Type::is_pointer);
+    const bool is_bulk = has_address && callee.parameters.size() > 1 && 3 * spent_in(object) >= main;
+    credits.push_back({callee.symbol, is_bulk ? Credit::kBulk : has_address || fillers.contains(&callee) ? Credit::kPart : Credit::kDetail, shared});
   }
   return credits;
 }
@@ -108,9 +107,10 @@ bool vouches(const Credit& credit, const Finding& finding) {
   if (credit.share == Credit::kStep) {
     return credit.keeps_more ? is_core : is_shown || !credit.does_more;
   }
-  // Helpers such as a byte swap take part too, so a detail must itself show signs of the algorithm.
-  return finding.algorithm == credit.verdict.algorithm &&
-         (credit.share == Credit::kBulk ? is_shown : is_core);
+  // Helpers such as a byte swap take part too, so the less a callee does, the surer detection must be.
+  constexpr double kSure = 0.8;
+  const bool is_enough = is_core || (credit.share == Credit::kBulk && is_shown) || (credit.share == Credit::kPart && finding.confidence >= kSure);
+  return is_enough && finding.algorithm == credit.verdict.algorithm;
 }
 
 void apply_credits(Verdict& verdict, const Finding& finding,
@@ -122,7 +122,7 @@ void apply_credits(Verdict& verdict, const Finding& finding,
   for (const Credit* credit : largest_first) {
     if (!vouches(*credit, finding)) continue;
     if (!verdict.tested) {
-      constexpr std::array kShares = {"", "it does the work when ", "it takes part when "};
+      constexpr std::array kShares = {"", "it does the work when ", "it takes part when ", "it takes part when "};
       verdict = credit->verdict;
       verdict.evidence.insert(0, kShares[credit->share]);
       verdict.irreplaceable = "it was tested only together with other functions";

@@ -85,9 +85,9 @@ std::vector<Trial> suspicious_trials(const Sum& sum) {
   return trials;
 }
 
-// Enough to read every entry of sixteen tables many times, shortest first.
+// Enough to make sums overflow, and to read every entry of sixteen tables many times.
 std::vector<Trial> thorough_trials(const Sum& sum) {
-  std::vector<Trial> trials;
+  std::vector<Trial> trials = {{sum.sample(1000, 0)}, {Bytes(sum.sample(6000 / sum.lengths.unit, 0).size(), 0xff)}};
   for (size_t byte = 0; byte < 256; ++byte)
     trials.push_back({Bytes(sum.sample(1, 0).size(), byte)});
   const size_t units = std::min<uint64_t>(1500, sum.longest()) / sum.lengths.unit;
@@ -214,7 +214,7 @@ Verdict check(const Sum& sum, const SumReference& reference, Computation computa
     difference = comparison.first_difference(suspicious_trials(sum));
   }
   if (!difference && !proof.holds) {
-    sum.runner->allow(reference.algebra != nullptr ? 1'000'000 : 100'000, 300'000, 1000);
+    sum.runner->allow(reference.algebra != nullptr ? 1'500'000 : 300'000, 300'000, 1000);
     difference = comparison.first_difference(thorough_trials(sum));
   }
 

@@ -21,6 +21,10 @@ std::vector<Step> steps_with_sizes(const Subject& subject, const Function& funct
   if (std::ranges::count_if(function.parameters, &Type::is_integer) > kMostIntegers) return {};
   Choices integers = constants(sizes);
   integers.insert(integers.end(), {{Use::kConstant, 0}, {Use::kConstant, 1}});
+  // A flag may be a letter, such as 'e' or 'd'.
+  for (const uint64_t number : {'d', 'e', 'D', 'E'}) {
+    if (std::ranges::count(subject.runner.program().code(function).compared, number) > 0) integers.push_back({Use::kConstant, number});
+  }
   // A key or a block of DES fits in an integer.
   if (subject.guess == "des") integers.insert(integers.begin(), {Use::kScratch});
   Choices pointers = {{Use::kContext}, {Use::kScratch}};
@@ -260,12 +264,12 @@ std::optional<Verdict> test_keyed_cipher(const Subject& subject, Partners& partn
   std::erase_if(steps, [](const Step& step) { return !step.find(Use::kScratch); });
   if (!steps.empty() && !partners.key_setters)
     partners.key_setters = find_key_setters(subject, partners);
-  const uint64_t deadline = runner.machine().spent() + 4'000'000;
+  const uint64_t deadline = runner.spent() + 4'000'000;
   for (const Step& setter : partners.key_setters.value_or(std::vector<Step>{})) {
     // Once the function has a verdict, other setters are run for their own sake.
     const bool is_done = search.found() ? partners.tested_setters.contains(setter.function) &&
                                               !search.found_with(*setter.function)
-                                        : runner.machine().spent() > deadline;
+                                        : runner.spent() > deadline;
     if (setter.function == &function || is_done) continue;
     runner.allow(1'500'000, 400'000, 0);
     // Both may be told the number of rounds.

@@ -93,7 +93,7 @@ std::optional<Verdict> test_one_call(const Subject& subject) {
        {Use::kOutputSize},
        {Use::kSlice},
        {Use::kRange}},
-      {{Use::kKeyLength, 8}, {Use::kLength, 8}, {Use::kConstant, 0}, {Use::kConstant, 32}});
+      {{Use::kKeyLength, 8}, {Use::kLength, 8}, {Use::kConstant, 0}, {Use::kConstant, 32}, {Use::kConstant, 64}, {Use::kConstant, 20}, {Use::kConstant, 16}});
   std::erase_if(steps, [](const Step& step) {
     const auto has = [&](Use use) { return step.find(use) ? 1 : 0; };
     return has(Use::kData) + has(Use::kSlice) + has(Use::kRange) != 1 ||
@@ -128,7 +128,7 @@ std::vector<Step> find_starts(Program& program, const Partners& partners) {
     runner.allow(200'000, 100'000, 0);
     for (const Step& step :
          steps_for(*function, {{Use::kContext}, {Use::kKey}},
-                   {{Use::kKeyLength, 8}, {Use::kConstant, 0}, {Use::kConstant, 1}})) {
+                   {{Use::kKeyLength, 8}, {Use::kConstant, 0}, {Use::kConstant, 1}, {Use::kConstant, 256}, {Use::kConstant, 512}})) {
       const Protocol protocol = {{step}};
       const bool has_context = step.makes_context();
       if ((!has_context && !step.arguments.empty()) || !has_whole_key(step)) continue;

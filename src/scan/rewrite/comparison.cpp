@@ -193,7 +193,7 @@ cd "$(dirname "$0")/.."
 out=$(mktemp -d)
 trap 'rm -r "$out"' EXIT
 flags="-O2 -w -ffunction-sections -fdata-sections {} $CFLAGS"
-libraries="-Wl,--gc-sections {} $LDFLAGS"
+libraries="-Wl,--gc-sections {} -lm $LDFLAGS"
 )",
       backend.title, backend.compile_flags, backend.link_flags);
   for (const Comparison& comparison : comparisons) {

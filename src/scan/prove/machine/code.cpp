@@ -9,7 +9,7 @@ namespace offramp::proof {
 namespace {
 
 Word divide(Op op, unsigned width, Word a, Word b) {
-  if (b == 0) throw Trap{"divides by zero"};
+  if (b == 0) throw Trap{"divides by zero", true};
   if (op == Op::kDiv) return a / b;
   if (op == Op::kRem) return a % b;
   const SignedWord divisor = as_signed(b, width);

@@ -34,6 +34,7 @@ constexpr uint64_t kLargestObject = 16 << 20;
 // Ends a run: the code crashed, ran out of fuel or memory, or did what cannot be interpreted.
 struct Trap {
   std::string reason;
+  bool may_be_misuse = false;  // Sound code does this too, if it is given the wrong arguments.
 };
 
 enum class Op : uint8_t {

@@ -132,7 +132,7 @@ class Lowering {
       out_.code().parameters = 1;
       return out_.leave({*result});
     }
-    const std::string reason = fmt::format("calls {}, which the scanned files do not define", name);
+    const std::string reason = fmt::format("calls {}, which the scanned files do not define", source_name(std::string(name)));
     const bool is_a_flag = parameters.size() <= 1 && !function_.isVarArg() &&
                            llvm::none_of(function_.args(), is_address) && only_steers(function_);
     if (function_.doesNotReturn() || !(results.empty() || is_a_flag)) throw Trap{reason};

@@ -1,6 +1,7 @@
 #include "scan/prove/machine/machine.h"
 
 #include <fmt/core.h>
+#include <llvm/ADT/ScopeExit.h>
 
 #include <algorithm>
 #include <cstring>
@@ -64,10 +65,12 @@ void Machine::start_up(const Function& function) {
 
 void Machine::start_up(uint64_t variable) {
   starting_up_ = true;
+  const uint64_t spent_before = spent_;
   try {
     if (!fillings_.contains(variable)) fill_at_start_up(variable);
   } catch (const Trap&) {  // NOLINT(bugprone-empty-catch): only a run that uses it is hurt
   }
+  spent_starting_ += spent_ - spent_before;
   starting_up_ = false;
 }
 
@@ -171,7 +174,7 @@ Object& Machine::load_variable(uint64_t number) {
   const bool on_stack = number >= kFirstStackObject;
   std::vector<Object>& region = on_stack ? stack_ : heap_;
   const uint64_t slot = number - (on_stack ? kFirstStackObject : kFirstHeapObject);
-  if (slot >= region.size() || !region[slot].live) throw Trap{"follows a null or wild pointer"};
+  if (slot >= region.size() || !region[slot].live) throw Trap{"follows a null or wild pointer", true};
   return region[slot];
 }
 
@@ -179,10 +182,10 @@ uint8_t* Machine::access(uint64_t address, uint64_t size, Touch touch) {
   Object& target = object(address);
   const uint64_t offset = offset_of(address);
   if (size > target.bytes.size() || offset > target.bytes.size() - size) {
-    throw Trap{"goes past the end of a buffer"};
+    throw Trap{"goes past the end of a buffer", true};
   }
   if (touch == kWritten) {
-    if (!target.writable) throw Trap{"writes to a constant"};
+    if (!target.writable) throw Trap{"writes to a constant", true};
     if (object_of(address) < kFirstHeapObject) ++variable_writes_;
   } else if (offset < target.reached.size() && !target.reached[offset]) {
     target.reached[offset] = true;
@@ -207,7 +210,7 @@ std::span<uint8_t> Machine::write(uint64_t address, uint64_t size) {
 }
 
 uint64_t Machine::create(std::vector<Object>& region, size_t slot, Word size) {
-  if (size > kLargestObject || memory_ + size > kMostMemory) throw Trap{"needs too much memory"};
+  if (size > kLargestObject || memory_ + size > kMostMemory) throw Trap{"needs too much memory", true};
   memory_ += size;
   spent_ += size / kBytesPerInstruction / 8;
   if (slot == region.size()) region.emplace_back();
@@ -217,7 +220,7 @@ uint64_t Machine::create(std::vector<Object>& region, size_t slot, Word size) {
 
 uint64_t Machine::create_on_heap(Word size) {
   const size_t slot = free_slots_.empty() ? heap_.size() : *free_slots_.begin();
-  if (kFirstHeapObject + slot == kFirstStackObject) throw Trap{"needs too much memory"};
+  if (kFirstHeapObject + slot == kFirstStackObject) throw Trap{"needs too much memory", true};
   create(heap_, slot, size);
   free_slots_.erase(slot);
   return address_of(kFirstHeapObject + slot);
@@ -252,15 +255,27 @@ void Machine::unwind_stack(size_t size) {
 
 void Machine::spend(uint64_t instructions) {
   spent_ += instructions;
-  if (spent_ > deadline_) throw Trap{"runs too long"};
+  if (spent_ > deadline_) run_out_of_fuel();
+}
+
+void Machine::run_out_of_fuel() {
+  if (starting_up_ || has_had_more_fuel_ || variable_writes_ == writes_before_call_) {
+    throw Trap{"runs too long", true};
+  }
+  has_had_more_fuel_ = true;
+  deadline_ += kStartUpFuel;
 }
 
 Word Machine::call(const Function& function, std::span<const Word> arguments, uint64_t fuel) {
-  deadline_ = spent_ + fuel;
+  const uint64_t first_deadline = deadline_ = spent_ + fuel;
+  writes_before_call_ = variable_writes_;
   unwind_stack(0);
   if (arguments.size() < program_.code(function).parameters) throw Trap{"takes unusual arguments"};
   if (registers_.size() < arguments.size()) registers_.resize(arguments.size());
   std::ranges::copy(arguments, registers_.begin());
+  const llvm::scope_exit count_start_up([&] {
+    if (deadline_ != first_deadline) spent_starting_ += spent_ + fuel - first_deadline;
+  });
   const Call& results = execute(function, 0, 0);
   return results.arguments.empty() ? 0 : registers_[results.arguments[0]];
 }
@@ -297,7 +312,7 @@ void Machine::execute_on_memory(const Instruction& instruction, Word* registers)
       spend(size / kBytesPerInstruction);
       break;
     case Op::kReserve:
-      if (kFirstStackObject + stack_.size() == kObjectLimit) throw Trap{"needs too much memory"};
+      if (kFirstStackObject + stack_.size() == kObjectLimit) throw Trap{"needs too much memory", true};
       registers[instruction.result] =
           address_of(kFirstStackObject + create(stack_, stack_.size(), a));
       break;
@@ -319,7 +334,7 @@ void Machine::execute_on_memory(const Instruction& instruction, Word* registers)
 const Call& Machine::execute(const Function& function, size_t frame, unsigned depth) {
   const Code& code = program_.code(function);
   const size_t next_frame = frame + code.registers + 1;
-  if (depth > kDeepestCall || next_frame > kMostRegisters) throw Trap{"recurses too deeply"};
+  if (depth > kDeepestCall || next_frame > kMostRegisters) throw Trap{"recurses too deeply", true};
   if (registers_.size() < next_frame) registers_.resize(next_frame);
   Word* r = registers_.data() + frame;
   for (const auto& [index, value] : code.constants) r[index] = value;

@@ -40,7 +40,8 @@ class Machine {
   // Those of them that changed anything.
   const std::vector<CallSite>& start_up_calls() const { return start_up_calls_; }
 
-  // The function's result, or 0 if it has none. Throws a Trap after `fuel` instructions.
+  // The function's result, or 0 if it has none. Throws a Trap after `fuel` instructions. One
+  // call that changes variables gets more, since a first call may fill tables or run a self-test.
   Word call(const Function& function, std::span<const Word> arguments, uint64_t fuel);
 
   // Makes a watched object on the heap, and returns its address.
@@ -54,8 +55,9 @@ class Machine {
   std::span<const uint8_t> read(uint64_t address, uint64_t size);
   std::span<uint8_t> write(uint64_t address, uint64_t size);
 
-  // The instructions run so far: in all, and within each function and its callees.
+  // The instructions run so far: in all, on start-up, and within each function and its callees.
   uint64_t spent() const { return spent_; }
+  uint64_t spent_starting() const { return spent_starting_; }
   const std::map<uint64_t, uint64_t>& spent_in() const { return spent_in_; }
 
   // The bytes in use.
@@ -88,6 +90,7 @@ class Machine {
   uint64_t create_on_heap(Word size);
   void improvise(const std::string& reason, uint64_t address = 0);
   void spend(uint64_t instructions);
+  void run_out_of_fuel();
   void fill_at_start_up(uint64_t variable);
 
   // Runs the function whose arguments are in the registers from `frame` on.
@@ -104,7 +107,10 @@ class Machine {
   std::vector<Word> registers_;
   uint64_t memory_ = 0;
   uint64_t spent_ = 0;
+  uint64_t spent_starting_ = 0;
   uint64_t deadline_ = 0;
+  uint64_t writes_before_call_ = 0;
+  bool has_had_more_fuel_ = false;
   std::map<uint64_t, uint64_t> spent_in_;
   uint64_t variable_writes_ = 0;
   uint64_t entries_reached_ = 0;

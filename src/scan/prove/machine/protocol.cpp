@@ -246,7 +246,7 @@ const Buffer& Outcome::buffer(const Protocol& protocol, Use use) const {
 }
 
 void Runner::allow(uint64_t total, uint64_t each, uint64_t per_byte) {
-  deadline_ = machine_.spent() + total;
+  deadline_ = spent() + total;
   each_ = each;
   per_byte_ = per_byte;
 }
@@ -255,14 +255,12 @@ std::optional<Outcome> Runner::run(const Protocol& protocol, const Inputs& input
   if (exhausted()) return std::nullopt;
   charge(kCostOfRun);
   try {
-    const uint64_t before_start_up = machine_.spent();
     for (const Step& step : protocol.steps) {
       if (started_.insert(step.function).second) machine_.start_up(*step.function);
       for (const Argument& argument : step.arguments) {
         if (argument.use == Use::kTable) machine_.start_up(object_of(argument.value));
       }
     }
-    deadline_ += machine_.spent() - before_start_up;
     if (protocol.resets_variables) machine_.reset_small_variables();
     machine_.forget_improvised();
     Outcome outcome =
@@ -270,9 +268,7 @@ std::optional<Outcome> Runner::run(const Protocol& protocol, const Inputs& input
     if (missing_.empty()) missing_ = machine_.improvised();
     return outcome;
   } catch (Trap& trap) {
-    // A wrong guess at the arguments makes sound code stray, which says nothing about the code.
-    const bool strayed = trap.reason.starts_with("follows") || trap.reason.starts_with("goes past");
-    if (obstacle_.empty() && !strayed) obstacle_ = std::move(trap.reason);
+    if (obstacle_.empty() && !trap.may_be_misuse) obstacle_ = std::move(trap.reason);
     return std::nullopt;
   }
 }

@@ -141,7 +141,9 @@ class Runner {
   void allow(uint64_t total, uint64_t each, uint64_t per_byte);
   // Takes work that was done outside the machine from the budget.
   void charge(uint64_t instructions) { deadline_ -= std::min(deadline_, instructions); }
-  bool exhausted() const { return machine_.spent() >= deadline_; }
+  // Start-up is free.
+  uint64_t spent() const { return machine_.spent() - machine_.spent_starting(); }
+  bool exhausted() const { return spent() >= deadline_; }
 
   // Both are empty after a trap.
   std::optional<Outcome> run(const Protocol& protocol, const Inputs& inputs);

@@ -31,8 +31,9 @@ std::span<const Cipher> known_ciphers();
 
 // The round keys of FIPS 197. The standard takes `6 + key.size() / 4` rounds.
 Bytes aes_schedule(const Bytes& key, unsigned rounds);
-// Encrypts one block.
+// Each encrypts one block.
 Bytes aes_with_rounds(const Bytes& key, const Bytes& block, unsigned rounds);
+Bytes des_with_rounds(const Bytes& key, const Bytes& block, unsigned rounds);
 
 // ChaCha's block function on a state of sixteen words.
 Bytes chacha_block(const Bytes& state, unsigned rounds);
