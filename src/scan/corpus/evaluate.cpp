@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t kPaperSteps = 20'000;
 constexpr size_t kPaperNone = 2000;
-constexpr size_t kPaperVariants = 1;
+constexpr size_t kPaperVariants = 12;
 
 // Copies differ in their types and macros, so two functions count as one if their counts of
 // entities are within 5%, or within 20% where they have the same name. Very small ones agree by

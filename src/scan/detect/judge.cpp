@@ -67,9 +67,13 @@ void describe_body(Traits& traits, const FunctionNode& node) {
                        calls([](const Call& call) { return call.has(Call::kGivenText); }) > 0);
 }
 
-void describe_surroundings(Traits& traits, const Surroundings& around) {
-  traits.speak_for(around.callee, around.below, around.caller, around.all_callers, around.above,
-                   around.file.best, around.file.mean, around.data.best, around.data.mean);
+// What holds enough evidence itself needs no good company, since it may be alone in its file.
+void describe_surroundings(Traits& traits, const Surroundings& around, bool leans) {
+  traits.speak_for(around.callee, around.below);
+  for (const float support : {around.caller, around.all_callers, around.above, around.file.best,
+                              around.file.mean, around.data.best, around.data.mean}) {
+    traits.speak_for(leans ? support : 1);
+  }
 }
 
 }  // namespace
@@ -93,7 +97,7 @@ class Hearing::Round {
     if (stands_alone(known.family)) return weight >= (known.name == "hash" ? kTrace : kHint);
     // Among thousands of functions some always resemble a compressor, so that alone is no reason.
     const bool resembles =
-        hearing_.opinion(id).of(algorithm) > 0.3 && hearing_.variety_[algorithm][id] > 0;
+        hearing_.variety_[algorithm][id] > 0 && hearing_.opinion(id).of(algorithm) > 0.3;
     return weight > 0 || resembles || (around.file.best > 0.5 && around.file.mean > 0.02);
   }
 
@@ -102,31 +106,35 @@ class Hearing::Round {
     describe_class(traits, algorithm);
     describe_body(traits, graph_[id]);
     describe_evidence(traits, id, algorithm);
-    describe_surroundings(traits, around_[algorithm][id]);
-    describe_surroundings(traits, hearing_.near_clues_[algorithm][id]);
+    describe_surroundings(traits, around_[algorithm][id], leans(id, algorithm));
+    describe_surroundings(traits, hearing_.near_clues_[algorithm][id], leans(id, algorithm));
     describe_rivals(traits, id, algorithm);
     describe_calls(traits, id, algorithm);
     return traits;
   }
 
  private:
+  // Whether it has too little evidence of its own, so that what stands around it matters.
+  bool leans(FunctionId id, size_t algorithm) const {
+    return hearing_.by_clues_[algorithm][id] < kEnough / kStrong;
+  }
+
   void describe_evidence(Traits& traits, FunctionId id, size_t algorithm) const {
     const std::string_view name = known_algorithms()[algorithm].name;
     const float weight = weight_of(graph_[id].clues, name);
     const Opinion& opinion = hearing_.opinion(id);
     traits.speak_for(beliefs_[algorithm][id], weight, opinion.of(algorithm),
-                     hearing_.variety_[algorithm][id]);
+                     leans(id, algorithm) ? hearing_.variety_[algorithm][id] : 10);
     traits.speak_against(opinion.of_none);
     const Surroundings& alike = hearing_.near_look_alikes_[id];
     traits.speak_against(weight_of(graph_[id].clues, kNone) > 0, alike.callee, alike.below);
-    // What holds enough evidence itself is that algorithm, whatever stands around it.
-    const bool leans = weight < kEnough;
-    traits.speak_against(leans * alike.caller, leans * alike.file.mean, leans * alike.data.mean);
+    for (const float doubt : {alike.caller, alike.file.mean, alike.data.mean})
+      traits.speak_against(leans(id, algorithm) ? doubt : 0);
   }
 
   // Other classes, apart by whether they may be built on this one, as HMAC is on a digest.
   void describe_rivals(Traits& traits, FunctionId id, size_t algorithm) const {
-    const bool leans = hearing_.by_clues_[algorithm][id] < kEnough / kStrong;
+    const float heed = leans(id, algorithm) ? 1 : 0;
     const auto describe = [&](size_t first, size_t last) {
       std::array<float, 6> best{};
       for (size_t other = first; other < last; ++other) {
@@ -136,8 +144,8 @@ class Hearing::Round {
                                  lead,
                                  around.callee,
                                  around.below,
-                                 leans * around.caller,
-                                 leans * around.file.mean};
+                                 heed * around.caller,
+                                 heed * around.file.mean};
         for (size_t i = 0; i < best.size(); ++i) best[i] = std::max(best[i], seen[i]);
       }
       for (const float trait : best) traits.speak_against(trait);

@@ -118,7 +118,8 @@ class Casting {
       const auto neighbour = largest_alike(id, file);
       if (neighbour && !stands_alone(family) && family != Family::kOther) {
         cast(id, Role::kPart, *neighbour, "works beside " + graph_[*neighbour].facts->name);
-      } else if (strength(id) > 0 || family == Family::kOther || !conclusion.evidence.empty()) {
+      } else if (strength(id) >= (family == Family::kText ? kHint : kTrace) ||
+                 family == Family::kOther || !conclusion.evidence.empty()) {
         cast(id, Role::kCore, id, "");
       }
     }

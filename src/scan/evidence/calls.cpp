@@ -5,6 +5,7 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
 
 #include "scan/evidence/values.h"
 
@@ -131,7 +132,12 @@ Call describe_call(const llvm::CallBase& site, bool in_loop) {
 
 bool is_system_function(const llvm::Function& function) {
   const llvm::DISubprogram* source = function.getSubprogram();
-  if (source == nullptr) return function.hasAvailableExternallyLinkage();
+  if (source == nullptr) {
+    // The compiler's own headers ask for no line tables, so only their functions lack them.
+    const bool is_hidden =
+        function.hasLocalLinkage() && !function.getParent()->debug_compile_units().empty();
+    return is_hidden || function.hasAvailableExternallyLinkage();
+  }
   llvm::StringRef file = source->getFilename();
   file.consume_front("/");
   return file.starts_with("usr/include/") || file.starts_with("usr/lib/");

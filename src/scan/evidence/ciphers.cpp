@@ -28,7 +28,8 @@ void find_aes_arithmetic(const Body& body, Clues& clues) {
            });
   });
   const size_t xors = body.count([](auto value) { return as(Instruction::Xor, value) == value; });
-  if (doubles && reduces && xors > 0) {
+  // CMAC doubles a whole block, by 0x87 or, for 64 bits, by 0x1b.
+  if (doubles && reduces && xors > 0 && !body.has_literal(0x87)) {
     clues.push_back({"aes", kHint, "doubles in AES's field, x^8 + x^4 + x^3 + x + 1"});
     if (xors >= 12)
       clues.push_back({"aes", kTrace, "mixes bytes with many XORs, as MixColumns does"});

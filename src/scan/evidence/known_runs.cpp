@@ -32,6 +32,8 @@ const std::vector<KnownRun> kKnownRuns = {
     {"aes", kFair, "AES's round constants", {0x08, 0x10, 0x20, 0x40, 0x80, 0x1b, 0x36}},
     {"aes", kFair, "AES's round constants", {0x20000000, 0x40000000, 0x80000000, 0x1b000000, 0x36000000}},
     {"aes", kHint, "AES's shift of rows", {0, 5, 10, 15, 4, 9, 14, 3, 8, 13, 2, 7, 12, 1, 6, 11}},
+    {"chacha", kHint, "ChaCha's rotations", {16, 12, 8, 7}},
+    {"chacha", kHint, "ChaCha's diagonals", {0, 5, 10, 15, 1, 6, 11, 12, 2, 7, 8, 13, 3, 4, 9, 14}},
     {"md5", kFair, "MD5's rotations", {7, 12, 17, 22, 5, 9, 14, 20}},
     {"lpm", kTrace, "a table of prefix masks", {0x80, 0xc0, 0xe0, 0xf0, 0xf8, 0xfc, 0xfe}},
     {"lpm", kTrace, "a table of prefix masks", {0x80000000, 0xc0000000, 0xe0000000, 0xf0000000}},

@@ -89,7 +89,11 @@ class Dataflow {
   }
 
   void add_result(const Value* result) {
-    if (!takes_only_numbers(function_)) return;
+    // A loop through a table is a search, and what it returns is no next key.
+    const bool searches = llvm::any_of(instructions(function_), [&](const Instruction& step) {
+      return isa<llvm::LoadInst>(step) && loops_.getLoopFor(step.getParent()) != nullptr;
+    });
+    if (searches || !takes_only_numbers(function_)) return;
     for (const Value& parameter : function_.args()) {
       if (parameter.getType() == result->getType()) return link(&parameter, result);
     }

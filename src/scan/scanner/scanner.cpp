@@ -22,21 +22,28 @@ bool is_worth_a_try(const FunctionNode& node) {
          node.measure(kParameters) > 0 && node.measure(kIndexedStores) == 0;
 }
 
+// The #line directives of generated code name files as they were where it was made.
+Path file_of(const FunctionFacts& facts, const Path& source) {
+  if (facts.file.empty()) return source;
+  if (kind_of(source) == FileKind::kIr || exists(Path(facts.file))) return facts.file;
+  const Path beside = source.parent_path() / Path(facts.file).filename();
+  return exists(beside) ? beside : source;
+}
+
 Finding finding_of(const Project& project, const CallGraph& graph, FunctionId id,
                    const Conclusion& conclusion) {
   const FunctionFacts& facts = *graph[id].facts;
   const bool is_guess = conclusion.algorithm.empty();
-  Finding finding{
-      .file = facts.file.empty() ? project.units()[graph[id].unit].source : Path(facts.file),
-      .line = facts.line,
-      .last_line = facts.last_line,
-      .function = facts.name,
-      .algorithm = is_guess ? "hash" : conclusion.algorithm,
-      .confidence = is_guess ? kTrace : conclusion.confidence,
-      .evidence = conclusion.evidence,
-      .role = conclusion.role,
-      .symbol = graph[id].symbol(),
-      .core = graph[is_guess ? id : conclusion.core].symbol()};
+  Finding finding{.file = file_of(facts, project.units()[graph[id].unit].source),
+                  .line = facts.line,
+                  .last_line = facts.last_line,
+                  .function = facts.name,
+                  .algorithm = is_guess ? "hash" : conclusion.algorithm,
+                  .confidence = is_guess ? kTrace : conclusion.confidence,
+                  .evidence = conclusion.evidence,
+                  .role = conclusion.role,
+                  .symbol = graph[id].symbol(),
+                  .core = graph[is_guess ? id : conclusion.core].symbol()};
   for (const FunctionId other : graph[id].initialisers)
     finding.initialisers.push_back(graph[other].symbol());
   return finding;
