@@ -118,6 +118,7 @@ TEST(Crc, ANearMissComesWithAnInputThatShowsIt) {
 TEST(Crc, APolynomialATableOrTheStateMayLieOutsideTheFunction) {
   const std::map<std::string, std::string> expected = {
       {"any_polynomial", "refin=false refout=false"},
+      {"any_settings", "refin=false refout=false"},
       {"any_table", "refin=true refout=true"},
       {"in_a_variable",
        "width=8 poly=0x9b init=0xff refin=false refout=false xorout=0x00 name=CRC-8/CDMA2000"},

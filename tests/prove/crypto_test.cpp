@@ -99,13 +99,29 @@ TEST(NearMiss, OneChangeToAStandardAlgorithmIsReportedWithAnInput) {
   }
 }
 
+TEST(Ciphers, AnXorWithAFinishedKeyStreamIsNoCipher) {
+  const std::string source = program("crypto.c") + R"(
+    void make_stream(const uint8_t *key, const uint8_t *iv, uint8_t *out, int length) {
+      aes_ctr(out, memset(out, 0, length), length, iv, key);
+    }
+    void xor_block(uint8_t *data, const uint8_t *stream) {
+      for (int i = 0; i < 16; i++) data[i] ^= stream[i];
+    })";
+  const Finding finding = run_sources({source}, {{"xor_block", "aes"}}).at("xor_block");
+  EXPECT_FALSE(finding.tested) << summary(finding);
+}
+
 TEST(Des, ItIsTestedBothWaysAndItsMistakesAreNearMisses) {
-  const auto examine = [](const std::string& source) { return run_sources({source}, {{"des", "des"}}).at("des"); };
+  const auto examine = [](const std::string& source) {
+    return run_sources({source}, {{"des", "des"}}).at("des");
+  };
   const Finding sound = examine(program("des.c"));
   EXPECT_TRUE(sound.tested) << summary(sound);
   EXPECT_EQ(parameters_text(sound), "name=DES key_bits=56 direction=both mode=block");
-  EXPECT_THAT(summary(examine(changed(program("des.c"), "ROUNDS 16", "ROUNDS 12"))), HasSubstr("it takes 12 rounds"));
-  EXPECT_THAT(summary(examine(changed(program("des.c"), "e4d12f", "e4d13f"))), HasSubstr("where DES gives"));
+  EXPECT_THAT(summary(examine(changed(program("des.c"), "ROUNDS 16", "ROUNDS 12"))),
+              HasSubstr("it takes 12 rounds"));
+  EXPECT_THAT(summary(examine(changed(program("des.c"), "e4d12f", "e4d13f"))),
+              HasSubstr("where DES gives"));
 }
 
 TEST(NearMiss, AnUpdateIsGivenItsMessageInPieces) {

@@ -60,6 +60,7 @@ TEST(Checksums, ChainsPseudoHeadersAndAssemblyAreTested) {
       {"of_array", "cut at multiples of 2 bytes"},
       {"of_udp", "68 bytes of its arguments and a constant"},
       {"of_list_in_ip", "71 bytes of its arguments"},
+      {"of_tcp_at", "68 bytes of its arguments and a constant"},
       {"seal_header", "and a constant"},
       {"add_addresses", "12 bytes of its arguments"}};
   Guesses guesses;

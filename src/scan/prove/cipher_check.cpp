@@ -77,7 +77,8 @@ unsigned rounds_that_give(const Cipher& cipher, const Inputs& inputs, const Byte
   const auto encrypt = cipher.name == "AES" ? aes_with_rounds : des_with_rounds;
   for (unsigned rounds = 1; rounds <= kMostRounds; ++rounds) {
     if (cipher.mode == "ECB" && cipher.name != "3DES") {
-      if (encrypt(inputs.key, cipher.decrypts ? out : in, rounds) == (cipher.decrypts ? in : out)) return rounds;
+      if (encrypt(inputs.key, cipher.decrypts ? out : in, rounds) == (cipher.decrypts ? in : out))
+        return rounds;
     } else if (cipher.algorithm == "chacha") {
       Bytes stream =
           slice(chacha_with_rounds(inputs.key, chacha_iv(cipher, inputs.iv), rounds), 0, in.size());
@@ -123,7 +124,10 @@ Inputs trial(const CipherMatch& match, uint64_t number, std::optional<uint8_t> f
     for (size_t i = 0; i < size; ++i) inputs.data[i] = 0x11 * i;
   }
   if (number == 1 && cipher.mode == "CTR") std::fill_n(inputs.iv.rbegin(), 3, 0xff);
-  if (filler) std::ranges::fill(inputs.data, *filler);
+  if (filler) {
+    std::ranges::fill(inputs.data, *filler);
+    if (!cipher.mode.empty()) std::fill_n(inputs.iv.begin(), inputs.iv.size() / 2, *filler);
+  }
   if (!passes(match.protocol, Use::kIv)) std::ranges::fill(inputs.iv, 0);
   if (!passes(match.protocol, Use::kData)) std::ranges::fill(inputs.data, 0);
   if (cipher.algorithm == "aes")
@@ -166,13 +170,25 @@ bool chains(Runner& runner, const CipherMatch& match, Inputs inputs) {
          match.cipher(inputs.key, left, more);
 }
 
+// Whether the first step has made the whole key stream, and the main one is a mere XOR.
+bool only_xors(Runner& runner, const CipherMatch& match) {
+  if (match.protocol.main == 0) return false;
+  const Inputs inputs = trial(match, 2);
+  Bytes stream = match.cipher(inputs.key, inputs.iv, inputs.data);
+  std::ranges::transform(stream, inputs.data, stream.begin(), std::bit_xor{});
+  const std::optional<Outcome> begun = runner.run({{match.protocol.steps[0]}}, inputs);
+  return begun && find_written(begun->context, slice(stream, stream.size() - 8, 8));
+}
+
 // A probe's size may have gone to a flag, which callers would give a 1.
 void simplify_flags(Runner& runner, CipherMatch& match) {
   const Inputs inputs = trial(match, 2);
   for (Argument& argument : match.protocol.steps[match.protocol.main].arguments) {
-    if (argument.use != Use::kConstant || argument.value <= 1 || argument.value > kCipherProbeSize) continue;
+    if (argument.use != Use::kConstant || argument.value <= 1 || argument.value > kCipherProbeSize)
+      continue;
     const uint64_t size = std::exchange(argument.value, 1);
-    if (runner.answer(match.protocol, inputs) != match.cipher(inputs.key, inputs.iv, inputs.data)) argument.value = size;
+    if (runner.answer(match.protocol, inputs) != match.cipher(inputs.key, inputs.iv, inputs.data))
+      argument.value = size;
   }
 }
 
@@ -208,6 +224,7 @@ std::optional<CipherMatch> match_cipher(Runner& runner, const Protocol& probe,
       if (other_rounds && std::ranges::any_of(probe.steps, is_told)) continue;
       CipherMatch match = wire(cipher, probe, wiring);
       match.rounds = rounds;
+      if (only_xors(runner, match)) return std::nullopt;
       simplify_flags(runner, match);
       return match;
     }
@@ -265,7 +282,7 @@ void add_cipher_recipe(Verdict& verdict, Runner& runner, const CipherMatch& matc
     verdict.irreplaceable = "its counter is narrower than the standard one";
     return;
   }
-  if (alone.protocol.main_step().find(Use::kZeros)) {
+  if (alone.protocol.main_step().find(Use::kFilled)) {
     verdict.irreplaceable = "it keeps its position in the key stream from call to call";
     return;
   }

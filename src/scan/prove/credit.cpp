@@ -77,15 +77,16 @@ std::vector<Credit> credits_of(Runner& runner, const Verdict& verdict) {
   std::vector<Credit> credits;
   std::set<const Function*> fillers;
   // A function that keeps a digest for itself is its user.
-  const bool leaves_result =
-      verdict.protocol.steps.size() > 2 && verdict.protocol.result.size > 8 && verdict.protocol.result.use == Use::kContext;
+  const bool leaves_result = verdict.protocol.steps.size() > 2 &&
+                             verdict.protocol.result.size > 8 &&
+                             verdict.protocol.result.use == Use::kContext;
   for (const Step& step : verdict.protocol.steps) {
     const bool has_callees = runner.program().reach(*step.function).functions.size() > 1;
-    credits.push_back({.symbol = step.function->symbol,
-                       .verdict = shared,
-                       .does_more = !missing.empty() ||
-                                    (has_callees && (changes_variables || leaves_result)),
-                       .keeps_more = has_callees && credits.empty() && keeps_more(runner, verdict, *outcome)});
+    credits.push_back(
+        {.symbol = step.function->symbol,
+         .verdict = shared,
+         .does_more = !missing.empty() || (has_callees && (changes_variables || leaves_result)),
+         .keeps_more = has_callees && credits.empty() && keeps_more(runner, verdict, *outcome)});
     fillers.merge(table_fillers(runner.program(), step));
   }
   const uint64_t main = spent_in(verdict.protocol.main_step().function->object);
@@ -95,8 +96,13 @@ std::vector<Credit> credits_of(Runner& runner, const Verdict& verdict) {
     if (is_step || (spent_in(object) == 0 && !fillers.contains(&callee))) continue;
     // A step such as MixColumns may do most of the work, but takes nothing beside its state.
     const bool has_address = std::ranges::any_of(callee.parameters, &Type::is_pointer);
-    const bool is_bulk = has_address && callee.parameters.size() > 1 && 3 * spent_in(object) >= main;
-    credits.push_back({callee.symbol, is_bulk ? Credit::kBulk : has_address || fillers.contains(&callee) ? Credit::kPart : Credit::kDetail, shared});
+    const bool is_bulk =
+        has_address && callee.parameters.size() > 1 && 3 * spent_in(object) >= main;
+    credits.push_back({callee.symbol,
+                       is_bulk                                    ? Credit::kBulk
+                       : has_address || fillers.contains(&callee) ? Credit::kPart
+                                                                  : Credit::kDetail,
+                       shared});
   }
   return credits;
 }
@@ -107,22 +113,25 @@ bool vouches(const Credit& credit, const Finding& finding) {
   if (credit.share == Credit::kStep) {
     return credit.keeps_more ? is_core : is_shown || !credit.does_more;
   }
-  // Helpers such as a byte swap take part too, so the less a callee does, the surer detection must be.
+  // Helpers such as a byte swap take part too, so the less a callee does, the surer detection must
+  // be.
   constexpr double kSure = 0.8;
-  const bool is_enough = is_core || (credit.share == Credit::kBulk && is_shown) || (credit.share == Credit::kPart && finding.confidence >= kSure);
+  const bool is_enough = is_core || (credit.share == Credit::kBulk && is_shown) ||
+                         (credit.share == Credit::kPart && finding.confidence >= kSure);
   return is_enough && finding.algorithm == credit.verdict.algorithm;
 }
 
 void apply_credits(Verdict& verdict, const Finding& finding,
                    std::span<const Credit* const> credits) {
-  if (verdict.tested || verdict.near_miss) return;
+  if (verdict.tested || (verdict.near_miss && !verdict.never_agreed)) return;
   std::vector<const Credit*> largest_first(credits.begin(), credits.end());
   std::ranges::stable_sort(largest_first, {}, &Credit::share);
   std::set<int64_t> key_bits;
   for (const Credit* credit : largest_first) {
     if (!vouches(*credit, finding)) continue;
     if (!verdict.tested) {
-      constexpr std::array kShares = {"", "it does the work when ", "it takes part when ", "it takes part when "};
+      constexpr std::array kShares = {"", "it does the work when ", "it takes part when ",
+                                      "it takes part when "};
       verdict = credit->verdict;
       verdict.evidence.insert(0, kShares[credit->share]);
       verdict.irreplaceable = "it was tested only together with other functions";
@@ -132,7 +141,9 @@ void apply_credits(Verdict& verdict, const Finding& finding,
       std::istringstream sizes(name == "key_bits" ? to_text(value) : "");
       for (int64_t bits = 0; sizes >> bits; sizes.ignore()) key_bits.insert(bits);
     }
-    std::erase_if(verdict.parameters, [&](const auto& parameter) { return !keeps_parameter(*credit, parameter.first, parameter.second); });
+    std::erase_if(verdict.parameters, [&](const auto& parameter) {
+      return !keeps_parameter(*credit, parameter.first, parameter.second);
+    });
   }
   for (auto& [name, value] : verdict.parameters) {
     if (name == "key_bits") value = one_or_list(key_bits);

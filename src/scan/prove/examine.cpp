@@ -33,13 +33,16 @@ std::optional<Verdict> test_sum(const Subject& subject) {
   for_each_sum(subject.runner, subject.function, try_harder, [&](const Sum& sum) {
     for (const auto test : {test_crc, test_checksum, test_hash}) {
       verdict = test(sum, subject.guess);
+      // The value that was tried for a generic function may be a wrong one.
+      if (verdict && sum.is_generic && !verdict->tested) verdict.reset();
       if (verdict) return true;
     }
     // Only a plain function of a buffer is sure to have been called as its author meant.
     const Step& step = sum.protocol.main_step();
     const bool is_plain = step.find(Use::kData) && step.find(Use::kLength) &&
                           !step.find(Use::kConstant) && !step.find(Use::kContext) &&
-                          !step.find(Use::kTable) && !sum.protocol.resets_variables;
+                          !step.find(Use::kTable) && !step.find(Use::kFilled) &&
+                          !sum.protocol.resets_variables;
     if (is_plain && !refuted) {
       refuted = (subject.guess == "crc" && is_surely_no_crc(sum)) ||
                 (subject.guess == "checksum" && is_surely_no_checksum(sum));
@@ -68,11 +71,11 @@ class Examiner {
       std::optional<Verdict> verdict = test({runner, *function, finding.algorithm, is_likely});
       if (verdict && verdict->tested) return with_credits(runner, std::move(*verdict), finding);
       // Wrong answers may be the fault of what is missing.
-      if (verdict && runner.missing().empty())
-        return {.algorithm = verdict->algorithm,
-                .refuted = verdict->refuted,
-                .parameters = verdict->parameters,
-                .near_miss = verdict->near_miss};
+      if (verdict && runner.missing().empty()) {
+        verdict->protocol = {};
+        verdict->variants.clear();
+        return std::move(*verdict);
+      }
     } catch (const Trap&) {
       return {};  // The file has more functions than the machine can number.
     }

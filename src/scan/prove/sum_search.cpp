@@ -167,6 +167,20 @@ bool try_polynomials(Runner& runner, const Step& step, const Accept& accept) {
   });
 }
 
+// A context may hold bounds, which all ones leave wide open, or the CRC's parameters.
+bool try_settings(Runner& runner, const Step& plain, const Accept& accept) {
+  Step step = plain;
+  const auto context = step.find(Use::kContext);
+  if (!context || !step.find(Use::kLength)) return false;
+  step.arguments[*context] = {Use::kFilled, 0xff};
+  return try_step({&runner, {{step}}}, [&](Sum sum) {
+    Sum other = sum;
+    other.protocol.steps[0].arguments[*context].value = 0x7f;
+    sum.is_generic = other(sum.sample(9, 0)) != sum(sum.sample(9, 0));
+    return accept(sum);
+  });
+}
+
 // The running value may be in a variable.
 bool try_first_calls(Runner& runner, const Step& step, const Accept& accept) {
   return runner.machine().variable_writes() > 0 &&
@@ -186,10 +200,13 @@ void for_each_sum(Runner& runner, const Function& function, bool try_harder, con
   };
   if (any_step(try_alone)) return;
   std::erase_if(steps, takes_chain);
-  if (try_harder &&
-      std::ranges::any_of(std::array{try_as_called, try_first_calls, try_polynomials}, any_step))
-    return;
-  if (try_harder) runner.allow(5'000'000, 300'000, 1000);
+  if (try_harder) {
+    for (const auto attempt : {try_as_called, try_first_calls, try_polynomials, try_settings}) {
+      runner.allow(1'000'000, 300'000, 1000);
+      if (any_step(attempt)) return;
+    }
+    runner.allow(5'000'000, 300'000, 1000);
+  }
   try_after_start(runner, steps, accept);
 }
 

@@ -102,11 +102,10 @@ class Parts {
         for (const size_t from : {0, 20, 40}) sums.insert(before + header_sum(position, from));
       }
     }
-    const bool has_addresses =
-        !header_.empty() || terms_.front().position != terms_.back().position;
     std::vector<int64_t> extras = {0};
     for (const int64_t protocol : {0, 6, 17, 58}) {
-      if (has_addresses) extras.insert(extras.end(), {protocol, protocol + std::ssize(base_.data)});
+      if (has_addresses())
+        extras.insert(extras.end(), {protocol, protocol + std::ssize(base_.data)});
     }
     for (const int64_t sum : sums) {
       for (const int64_t extra : extras) {
@@ -121,11 +120,10 @@ class Parts {
 
   // One buffer of a given length must be summed from end to end, but for its own checksum.
   bool leaves_nothing_out() const {
-    if (!step().find(Use::kLength) || terms_.front().position != terms_.back().position)
-      return true;
     const size_t length = base_.data.size();
-    return !header_.empty() || (terms_.front().offset == 0 && terms_.back().offset + 1 == length &&
-                                terms_.size() + 2 >= length);
+    return !step().find(Use::kLength) || has_addresses() ||
+           (terms_.front().offset == 0 && terms_.back().offset + 1 == length &&
+            terms_.size() + 2 >= length);
   }
 
   bool takes_the_largest_words() {
@@ -193,6 +191,10 @@ class Parts {
   bool is_header(size_t position, size_t offset) const {
     return is_pointer(position) && step().arguments[position].use == Use::kGiven &&
            header_.contains(offset);
+  }
+  bool has_addresses() const {
+    const bool exceeds_length = step().find(Use::kLength) && terms_.size() > base_.data.size();
+    return !header_.empty() || exceeds_length || terms_.front().position != terms_.back().position;
   }
   int64_t header_sum(size_t position, size_t from) const {
     int64_t sum = 0;
@@ -341,13 +343,25 @@ class Parts {
 // Those that vary the most come first.
 std::vector<Step> steps_of_parts(const Function& function) {
   constexpr size_t kMostParameters = 6;
+  constexpr Argument kPastIpHeader = {Use::kConstant, 20};
+  constexpr Argument kTcp = {Use::kConstant, 6};
   if (function.parameters.size() > kMostParameters) return {};
-  std::vector<Step> steps =
-      steps_for(function, {{Use::kGiven}, {Use::kChain}},
-                {{Use::kGiven}, {Use::kSeed}, {Use::kLength, 8}, {Use::kPieces}, {Use::kConstant}});
+  std::vector<Step> steps = steps_for(function, {{Use::kGiven}, {Use::kChain}},
+                                      {{Use::kGiven},
+                                       {Use::kSeed},
+                                       {Use::kLength, 8},
+                                       {Use::kPieces},
+                                       {Use::kConstant},
+                                       kPastIpHeader,
+                                       kTcp});
   std::erase_if(steps, [](const Step& step) {
     const bool has_buffer = std::ranges::any_of(step.function->parameters, &Type::is_pointer);
     const auto seed = step.find(Use::kSeed);
+    // The other constants are for an offset or a protocol, so the length must be elsewhere.
+    const auto is_other = [](const Argument& one) {
+      return one.use == Use::kConstant && one.value != 0;
+    };
+    if (!step.find(Use::kLength) && std::ranges::any_of(step.arguments, is_other)) return true;
     return (seed && step.function->parameters[*seed].width < 32) ||
            step.count(Use::kConstant) > 2 || (step.find(Use::kPieces) && !step.find(Use::kChain)) ||
            (!has_buffer && (step.find(Use::kLength) || step.find(Use::kConstant)));

@@ -23,14 +23,15 @@ std::vector<Step> steps_with_sizes(const Subject& subject, const Function& funct
   integers.insert(integers.end(), {{Use::kConstant, 0}, {Use::kConstant, 1}});
   // A flag may be a letter, such as 'e' or 'd'.
   for (const uint64_t number : {'d', 'e', 'D', 'E'}) {
-    if (std::ranges::count(subject.runner.program().code(function).compared, number) > 0) integers.push_back({Use::kConstant, number});
+    if (std::ranges::count(subject.runner.program().code(function).compared, number) > 0)
+      integers.push_back({Use::kConstant, number});
   }
   // A key or a block of DES fits in an integer.
   if (subject.guess == "des") integers.insert(integers.begin(), {Use::kScratch});
   Choices pointers = {{Use::kContext}, {Use::kScratch}};
   // Beside a context, an IV, an input and an output may be a position in the key stream.
   if (std::ranges::count_if(function.parameters, &Type::is_pointer) > 4)
-    pointers.push_back({Use::kZeros});
+    pointers.push_back({Use::kFilled});
   std::vector<Step> steps = steps_for(function, pointers, integers);
   std::erase_if(steps, [&](const Step& step) {
     std::multiset<uint64_t> given;

@@ -123,6 +123,7 @@ std::optional<Verdict> test_compression_function(const Subject& subject) {
   // miss, and without them a relative such as MD4.
   if (!mismatch || !mismatch->near_miss) return std::nullopt;
   const Reach reach = runner.program().reach(subject.function);
+  mismatch->never_agreed = true;
   if (has_round_constants(runner.program(), reach, subject.guess)) return mismatch;
   // Constants that start-up computes may only have failed to be computed here.
   const auto is_written = [&](uint64_t variable) {

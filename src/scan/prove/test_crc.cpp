@@ -83,9 +83,9 @@ void widen_to_whole(Verdict& verdict, const Sum& sum, const Crc& own) {
   }
 }
 
-// A function for any polynomial has no parameters of its own, and may have been given a wrong one.
+// A function for any polynomial has no parameters of its own.
 std::optional<Verdict> generic(Verdict verdict, const Crc& crc) {
-  if (!verdict.tested || crc.poly % 2 == 0) return std::nullopt;
+  if (crc.poly % 2 == 0) return std::nullopt;
   std::erase_if(verdict.parameters,
                 [](const auto& parameter) { return !parameter.first.starts_with("ref"); });
   verdict.recipe.reset();

@@ -84,16 +84,21 @@ std::optional<Verdict> as_near_miss(const Subject& subject, Protocol protocol,
 std::optional<Verdict> test_one_call(const Subject& subject) {
   constexpr size_t kMostParameters = 7;
   if (subject.function.parameters.size() > kMostParameters) return std::nullopt;
-  std::vector<Step> steps = steps_for(
-      subject.function,
-      {{Use::kKey},
-       {Use::kData},
-       {Use::kOutput},
-       {Use::kContext},
-       {Use::kOutputSize},
-       {Use::kSlice},
-       {Use::kRange}},
-      {{Use::kKeyLength, 8}, {Use::kLength, 8}, {Use::kConstant, 0}, {Use::kConstant, 32}, {Use::kConstant, 64}, {Use::kConstant, 20}, {Use::kConstant, 16}});
+  std::vector<Step> steps = steps_for(subject.function,
+                                      {{Use::kKey},
+                                       {Use::kData},
+                                       {Use::kOutput},
+                                       {Use::kContext},
+                                       {Use::kOutputSize},
+                                       {Use::kSlice},
+                                       {Use::kRange}},
+                                      {{Use::kKeyLength, 8},
+                                       {Use::kLength, 8},
+                                       {Use::kConstant, 0},
+                                       {Use::kConstant, 32},
+                                       {Use::kConstant, 64},
+                                       {Use::kConstant, 20},
+                                       {Use::kConstant, 16}});
   std::erase_if(steps, [](const Step& step) {
     const auto has = [&](Use use) { return step.find(use) ? 1 : 0; };
     return has(Use::kData) + has(Use::kSlice) + has(Use::kRange) != 1 ||
@@ -126,9 +131,12 @@ std::vector<Step> find_starts(Program& program, const Partners& partners) {
   for (const Function* function : partners.functions) {
     if (function->parameters.size() > 3) continue;
     runner.allow(200'000, 100'000, 0);
-    for (const Step& step :
-         steps_for(*function, {{Use::kContext}, {Use::kKey}},
-                   {{Use::kKeyLength, 8}, {Use::kConstant, 0}, {Use::kConstant, 1}, {Use::kConstant, 256}, {Use::kConstant, 512}})) {
+    for (const Step& step : steps_for(*function, {{Use::kContext}, {Use::kKey}},
+                                      {{Use::kKeyLength, 8},
+                                       {Use::kConstant, 0},
+                                       {Use::kConstant, 1},
+                                       {Use::kConstant, 256},
+                                       {Use::kConstant, 512}})) {
       const Protocol protocol = {{step}};
       const bool has_context = step.makes_context();
       if ((!has_context && !step.arguments.empty()) || !has_whole_key(step)) continue;
@@ -252,7 +260,8 @@ std::optional<Verdict> test_update(const Subject& subject, Partners& partners) {
       (std::ranges::any_of(found, is_hmac) && calls_an_update(runner, found[0], partners));
   const auto preference = [&](const Verdict& verdict) {
     return std::tuple(verdict.tested, is_hmac(verdict) == prefers_hmac,
-                      verdict.protocol.result.size, verdict.protocol.result.use == Use::kOutput);
+                      verdict.algorithm == subject.guess, verdict.protocol.result.size,
+                      verdict.protocol.result.use == Use::kOutput);
   };
   Verdict best = std::ranges::max(found, {}, preference);
   if (best.near_miss && calls_an_update(runner, best, partners)) return std::nullopt;

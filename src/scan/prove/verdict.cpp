@@ -91,8 +91,9 @@ void add_recipe(Verdict& verdict, Runner& runner, const Protocol& protocol, Comp
     verdict.irreplaceable = "it shares a context of its own design with other functions";
     return;
   }
-  if (protocol.steps[0].find(Use::kChain) || protocol.steps[0].find(Use::kTable)) {
-    verdict.irreplaceable = "it takes a chain of buffers, or its caller's table";
+  if (protocol.steps[0].find(Use::kChain) || protocol.steps[0].find(Use::kTable) ||
+      protocol.steps[0].find(Use::kFilled)) {
+    verdict.irreplaceable = "it takes a chain of buffers, or its caller's table or settings";
     return;
   }
   runner.allow(1'000'000, 1'000'000, 0);

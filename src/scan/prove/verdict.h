@@ -63,6 +63,7 @@ struct Verdict {
   Parameters parameters;
   std::string evidence;
   std::optional<NearMiss> near_miss;
+  bool never_agreed = false;  // So a near miss may only have been called wrongly.
 
   // A run that gave the reference's answer, which also speaks for the other functions in it.
   Protocol protocol;

@@ -110,6 +110,7 @@ Replacement replace_digest(const Operands& operands, DigestFunction function,
 // "SHA256"
 std::string short_name(const proof::Digest& digest) {
   std::string name(digest.name);
+  if (name.find('/') != name.npos) throw Left{"no back end offers " + name};
   std::erase(name, '-');
   return name;
 }

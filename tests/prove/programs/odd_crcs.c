@@ -12,6 +12,17 @@ uint16_t any_polynomial(const uint8_t* data, size_t length, uint16_t polynomial,
   return crc;
 }
 
+struct settings {
+  uint8_t polynomial, first;
+};
+
+uint8_t any_settings(const struct settings* settings, const uint8_t* data, size_t length) {
+  uint8_t crc = settings->first;
+  for (size_t i = 0; i < 8 * length; i++)
+    crc = crc << 1 ^ ((crc ^ data[i / 8] << i % 8) & 0x80 ? settings->polynomial : 0);
+  return crc;
+}
+
 void fill_any(uint32_t* table, uint32_t polynomial) {
   for (uint32_t n = 0; n < 256; n++) {
     table[n] = n;

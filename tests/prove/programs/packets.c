@@ -49,6 +49,10 @@ uint16_t of_list_in_ip(const struct segment* segment, uint8_t protocol, uint16_t
                protocol + length);
 }
 
+uint16_t of_tcp_at(const uint8_t* packet, int offset, size_t length) {
+  return ~fold(add_bytes(packet + 12, 8, 0) + 6 + length + add_bytes(packet + offset, length, 0));
+}
+
 void seal_header(uint8_t* header) {
   header[10] = header[11] = 0;
   const uint16_t sum = ~fold(add_bytes(header, 4 * (header[0] & 15), 0));

@@ -159,8 +159,8 @@ class Session {
         return place(buffer, Bytes(capacity));
       case Use::kOutputSize:
         return place(buffer, to_bytes(capacity, 8));
-      case Use::kZeros:
-        return place(buffer, Bytes(8));
+      case Use::kFilled:
+        return place(buffer, Bytes(kScratchSize, argument.value));
       case Use::kCapacity:
         return capacity;
       case Use::kReturned:
@@ -203,7 +203,7 @@ std::string describe(const Argument& argument) {
       "data",        "key",          "IV",       "state",        "key schedule",
       "exponent",    "modulus",      "length",   "key length",   "its length",
       "end of data", "string",       "vector",   "buffers",      "their number",
-      "context",     "output",       "its size", "capacity",     "position",
+      "context",     "output",       "its size", "capacity",     "settings",
       "state",       "" /* below */, "table",    "spare memory", "words"};
   static_assert(kNames.size() == static_cast<size_t>(Use::kGiven) + 1);
   if (argument.use == Use::kConstant) return std::to_string(argument.value);

@@ -41,7 +41,7 @@ enum class Use {
   kOutput,
   kOutputSize,  // The address of the output's capacity.
   kCapacity,    // Of the output.
-  kZeros,       // The address of zeros, as of a position in a key stream.
+  kFilled,      // The address of bytes that are all `value`.
   kReturned,    // What the step before returned.
   kConstant,    // `value`.
   kTable,       // `value`, which is the address of one of the project's variables.

@@ -31,6 +31,17 @@ Bytes first_state(int (*init)(Context*), size_t size) {
   return state;
 }
 
+// FIPS 180-4, 5.3.6: the digest of its own name, from an altered first state.
+Bytes first_state_of_truncated(std::string_view name) {
+  Bytes state = first_state(SHA512_Init, 64);
+  for (uint8_t& byte : state) byte ^= 0xa5;
+  Bytes block(name.begin(), name.end());
+  block.push_back(0x80);
+  block.resize(128);
+  block.back() = 8 * name.size();
+  return compress<SHA512_CTX, SHA512_Transform>(state, block);
+}
+
 Bytes mac(const char* name, const char* digest, const OSSL_PARAM* parameters, const Bytes& key,
           const Bytes& data) {
   Bytes tag(EVP_MAX_MD_SIZE);
@@ -63,13 +74,15 @@ std::span<const Digest> known_digests() {
   constexpr auto kSha1 = compress<SHA_CTX, SHA1_Transform>;
   constexpr auto kSha256 = compress<SHA256_CTX, SHA256_Transform>;
   constexpr auto kSha512 = compress<SHA512_CTX, SHA512_Transform>;
-  static const std::array<Digest, 6> kDigests = {{
+  static const std::array<Digest, 8> kDigests = {{
       {"MD5", "md5", 16, 64, 4, first_state(MD5_Init, 16), kMd5},
       {"SHA-1", "sha1", 20, 64, 4, first_state(SHA1_Init, 20), kSha1},
       {"SHA-256", "sha2", 32, 64, 4, first_state(SHA256_Init, 32), kSha256},
       {"SHA-224", "sha2", 28, 64, 4, first_state(SHA224_Init, 32), kSha256},
       {"SHA-512", "sha2", 64, 128, 8, first_state(SHA512_Init, 64), kSha512},
       {"SHA-384", "sha2", 48, 128, 8, first_state(SHA384_Init, 64), kSha512},
+      {"SHA-512/256", "sha2", 32, 128, 8, first_state_of_truncated("SHA-512/256"), kSha512},
+      {"SHA-512/224", "sha2", 28, 128, 8, first_state_of_truncated("SHA-512/224"), kSha512},
   }};
   return kDigests;
 }
