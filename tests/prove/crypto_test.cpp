@@ -83,6 +83,8 @@ TEST(NearMiss, OneChangeToAStandardAlgorithmIsReportedWithAnInput) {
        "where SHA-1 gives"},
       {"chacha", "chacha", "CHACHA_ROUNDS 20", "CHACHA_ROUNDS 12", "it takes 12 rounds"},
       {"chacha_core", "chacha", "CHACHA_ROUNDS 20", "CHACHA_ROUNDS 8", "it takes 8 rounds"},
+      {"sha1", "sha1", "    if (i >= 16) w[i]",
+       "    if (i < 16 && w[i] == 0xdeadbeef) w[i]++;\n    if (i >= 16) w[i]", "where SHA-1 gives"},
       {"sha1_block", "sha1", "i < 80", "i < 79", "where SHA-1's compression function gives"},
       {"sha1_block", "sha1", "0x6ed9eba1", "0x6ed9ebb1",
        "where SHA-1's compression function gives"},

@@ -51,7 +51,7 @@ std::vector<Protocol> with_each_link(Program& program, const Step& step) {
   return protocols;
 }
 
-std::string describe_pieces(Runner& runner, Protocol protocol, Inputs inputs) {
+std::string describe_pieces(Runner& runner, Protocol protocol, const Inputs& inputs) {
   const std::vector<Field> fields = fields_of_link(runner.program(), protocol.main_step());
   Link& link = protocol.link;
   std::vector<Link> links = {link};

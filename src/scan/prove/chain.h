@@ -14,6 +14,6 @@ std::vector<Protocol> with_each_link(Program& program, const Step& step);
 
 // For a protocol that takes a chain, a clause that says how its data may be cut without changing
 // the answer.
-std::string describe_pieces(Runner& runner, Protocol protocol, Inputs inputs);
+std::string describe_pieces(Runner& runner, Protocol protocol, const Inputs& inputs);
 
 }  // namespace offramp::proof

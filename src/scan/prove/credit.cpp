@@ -98,11 +98,9 @@ std::vector<Credit> credits_of(Runner& runner, const Verdict& verdict) {
     const bool has_address = std::ranges::any_of(callee.parameters, &Type::is_pointer);
     const bool is_bulk =
         has_address && callee.parameters.size() > 1 && 3 * spent_in(object) >= main;
-    credits.push_back({callee.symbol,
-                       is_bulk                                    ? Credit::kBulk
-                       : has_address || fillers.contains(&callee) ? Credit::kPart
-                                                                  : Credit::kDetail,
-                       shared});
+    const Credit::Share lesser =
+        has_address || fillers.contains(&callee) ? Credit::kPart : Credit::kDetail;
+    credits.push_back({callee.symbol, is_bulk ? Credit::kBulk : lesser, shared});
   }
   return credits;
 }
@@ -113,8 +111,7 @@ bool vouches(const Credit& credit, const Finding& finding) {
   if (credit.share == Credit::kStep) {
     return credit.keeps_more ? is_core : is_shown || !credit.does_more;
   }
-  // Helpers such as a byte swap take part too, so the less a callee does, the surer detection must
-  // be.
+  // A byte swap takes part too, so the less a callee does, the surer detection must be.
   constexpr double kSure = 0.8;
   const bool is_enough = is_core || (credit.share == Credit::kBulk && is_shown) ||
                          (credit.share == Credit::kPart && finding.confidence >= kSure);
@@ -130,10 +127,9 @@ void apply_credits(Verdict& verdict, const Finding& finding,
   for (const Credit* credit : largest_first) {
     if (!vouches(*credit, finding)) continue;
     if (!verdict.tested) {
-      constexpr std::array kShares = {"", "it does the work when ", "it takes part when ",
-                                      "it takes part when "};
       verdict = credit->verdict;
-      verdict.evidence.insert(0, kShares[credit->share]);
+      if (credit->share == Credit::kBulk) verdict.evidence.insert(0, "it does the work when ");
+      if (credit->share > Credit::kBulk) verdict.evidence.insert(0, "it takes part when ");
       verdict.irreplaceable = "it was tested only together with other functions";
     }
     if (verdict.algorithm != credit->verdict.algorithm) continue;

@@ -9,7 +9,21 @@
 namespace offramp::proof {
 namespace {
 
-std::vector<Inputs> blocks_for(const Digest& digest, size_t fixed) {
+// Blocks in which every byte, or every word in either byte order, is a number that the code
+// compares with.
+std::vector<Bytes> special_blocks(Runner& runner, const Protocol& protocol, size_t size) {
+  std::vector<Bytes> blocks;
+  for (const uint64_t number : compared_numbers(runner.program(), protocol)) {
+    const Bytes word = to_bytes(number, number <= 0xff ? 1 : number <= ones(32) ? 4 : 8);
+    Bytes& block = blocks.emplace_back();
+    while (block.size() < size) block.insert(block.end(), word.begin(), word.end());
+    if (word.size() > 1) blocks.push_back(swap_words(block, word.size()));
+  }
+  return blocks;
+}
+
+std::vector<Inputs> blocks_for(Runner& runner, const Protocol& protocol, const Digest& digest,
+                               size_t fixed) {
   std::vector<Inputs> trials;
   for (uint64_t salt = 0; salt < 8; ++salt) {
     const size_t size = fixed != 0 ? fixed : digest.block * (1 + salt % 3);
@@ -17,6 +31,8 @@ std::vector<Inputs> blocks_for(const Digest& digest, size_t fixed) {
         {.data = salt == 1 ? Bytes(size, 0xff) : random_bytes(size, salt),
          .seed = salt == 0 ? digest.first_state : random_bytes(digest.first_state.size(), ~salt)});
   }
+  for (Bytes& block : special_blocks(runner, protocol, digest.block))
+    trials.push_back({.data = std::move(block), .seed = digest.first_state});
   return trials;
 }
 
@@ -50,8 +66,10 @@ std::vector<Inputs> messages_for(Runner& runner, const Protocol& protocol,
     trials.push_back({.data = random_bytes(2 * block + 30, 2), .cuts = {7, 2 * block + 3}});
   }
   for (const uint64_t number : compared_numbers(runner.program(), protocol)) {
-    if (number > 0 && number <= kLongest) trials.push_back({.data = Bytes(number, number)});
+    if (number > 0 && number <= kLongest) trials.push_back({.data = random_bytes(number, 3)});
   }
+  for (Bytes& start : special_blocks(runner, protocol, 48))
+    trials.push_back({.data = std::move(start)});
   const std::array key_sizes = {size_t{20}, size_t{4}, block, block + 1, size_t{32}};
   for (size_t i = 0; Inputs& trial : trials) {
     if (takes_text(protocol.main_step())) std::ranges::replace(trial.data, 0, 1);
@@ -87,8 +105,8 @@ Verdict check_digest(Runner& runner, const Protocol& protocol, DigestFunction fu
   runner.allow(4'000'000, 400'000, 2000);
   size_t count = 0;
   uint64_t longest = fixed != 0 ? fixed : uint64_t(ones(28));
-  for (const Inputs& inputs :
-       is_step ? blocks_for(*function.digest, fixed) : messages_for(runner, protocol, function)) {
+  for (const Inputs& inputs : is_step ? blocks_for(runner, protocol, *function.digest, fixed)
+                                      : messages_for(runner, protocol, function)) {
     const auto answer = runner.answer(protocol, inputs);
     // It may have no room for a long message, and then crash or leave its output as it was.
     if (!answer ||

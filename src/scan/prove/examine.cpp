@@ -5,7 +5,6 @@
 #include <map>
 
 #include "scan/prove/credit.h"
-#include "scan/prove/sum_search.h"
 #include "scan/prove/testers.h"
 #include "support/parallel.h"
 #include "support/progress.h"
@@ -19,40 +18,6 @@ bool is_digest(std::string_view algorithm) {
 
 bool is_cipher(std::string_view algorithm) {
   return algorithm == "aes" || algorithm == "des" || algorithm == "chacha";
-}
-
-bool is_sum(std::string_view algorithm) {
-  return algorithm == "crc" || algorithm == "checksum" || algorithm == "hash";
-}
-
-std::optional<Verdict> test_sum(const Subject& subject) {
-  std::optional<Verdict> verdict;
-  std::optional<bool> refuted;
-  subject.runner.allow(is_sum(subject.guess) ? 3'000'000 : 500'000, 300'000, 1000);
-  const bool try_harder = subject.guess == "crc" || subject.guess == "checksum";
-  for_each_sum(subject.runner, subject.function, try_harder, [&](const Sum& sum) {
-    for (const auto test : {test_crc, test_checksum, test_hash}) {
-      verdict = test(sum, subject.guess);
-      // The value that was tried for a generic function may be a wrong one.
-      if (verdict && sum.is_generic && !verdict->tested) verdict.reset();
-      if (verdict) return true;
-    }
-    // Only a plain function of a buffer is sure to have been called as its author meant.
-    const Step& step = sum.protocol.main_step();
-    const bool is_plain = step.find(Use::kData) && step.find(Use::kLength) &&
-                          !step.find(Use::kConstant) && !step.find(Use::kContext) &&
-                          !step.find(Use::kTable) && !step.find(Use::kFilled) &&
-                          !sum.protocol.resets_variables;
-    if (is_plain && !refuted) {
-      refuted = (subject.guess == "crc" && is_surely_no_crc(sum)) ||
-                (subject.guess == "checksum" && is_surely_no_checksum(sum));
-    }
-    return false;
-  });
-  if (!verdict && subject.guess == "checksum") verdict = test_checksum_parts(subject);
-  if (!verdict && subject.guess == "hash") verdict = test_siphash(subject);
-  if (!verdict && refuted == true) verdict = {.refuted = true};
-  return verdict;
 }
 
 // Examines the findings of one file.
@@ -126,8 +91,7 @@ class Examiner {
     return found;
   }
 
-  // Notes whom a verdict's protocols speak for. One whose main step is a mere caller speaks for
-  // none.
+  // Notes whom a verdict's protocols speak for: nobody, if the main step is a mere caller.
   Verdict with_credits(Runner& runner, Verdict verdict, const Finding& finding) {
     const auto give_credit = [&](const Verdict& one) -> std::optional<std::string> {
       const std::vector<Credit> credits = credits_of(runner, one);

@@ -22,7 +22,7 @@ std::vector<Step> steps_with_sizes(const Subject& subject, const Function& funct
   Choices integers = constants(sizes);
   integers.insert(integers.end(), {{Use::kConstant, 0}, {Use::kConstant, 1}});
   // A flag may be a letter, such as 'e' or 'd'.
-  for (const uint64_t number : {'d', 'e', 'D', 'E'}) {
+  for (const uint64_t number : std::array<uint8_t, 4>{'d', 'e', 'D', 'E'}) {
     if (std::ranges::count(subject.runner.program().code(function).compared, number) > 0)
       integers.push_back({Use::kConstant, number});
   }
@@ -296,7 +296,7 @@ std::optional<Verdict> test_keyed_cipher(const Subject& subject, Partners& partn
 std::optional<Verdict> test_chacha_block(const Subject& subject) {
   constexpr unsigned kRounds = 20;
   constexpr size_t kSize = 64;
-  constexpr uint64_t kTrials = 8;
+  constexpr uint64_t kStates = 8;
   subject.runner.allow(300'000, 50'000, 0);
   for (const Step& step :
        steps_for(subject.function, {{Use::kData}, {Use::kOutput}}, constants({kRounds}))) {
@@ -306,7 +306,7 @@ std::optional<Verdict> test_chacha_block(const Subject& subject) {
     Verdict verdict = {.algorithm = "chacha",
                        .parameters = {{"name", "ChaCha20"}, {"mode", "block"}},
                        .protocol = protocol};
-    for (uint64_t salt = 0; salt < kTrials; ++salt) {
+    for (uint64_t salt = 0; salt < kStates; ++salt) {
       verdict.inputs = {.data = random_bytes(kSize, salt)};
       const Bytes& state = verdict.inputs.data;
       const std::optional<Bytes> answer = subject.runner.answer(protocol, verdict.inputs);
@@ -322,7 +322,7 @@ std::optional<Verdict> test_chacha_block(const Subject& subject) {
     }
     if (!verdict.tested) continue;
     verdict.evidence = fmt::format("{} gave the answers of ChaCha20's block function on {} inputs",
-                                   describe(protocol), kTrials);
+                                   describe(protocol), kStates);
     verdict.irreplaceable = "no back end offers ChaCha20's block function by itself";
     return verdict;
   }

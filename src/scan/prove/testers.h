@@ -28,6 +28,7 @@ struct Subject {
   bool is_likely = false;  // The guess would be shown even without a test.
 };
 
+std::optional<Verdict> test_sum(const Subject& subject);
 std::optional<Verdict> test_checksum_parts(const Subject& subject);
 std::optional<Verdict> test_siphash(const Subject& subject);
 std::optional<Verdict> test_compression_function(const Subject& subject);

@@ -1,0 +1,46 @@
+// Offers each way of calling a function to the testers of CRCs, checksums and hashes.
+
+#include <algorithm>
+
+#include "scan/prove/sum_search.h"
+#include "scan/prove/testers.h"
+
+namespace offramp::proof {
+namespace {
+
+// Only a plain function of a buffer is sure to have been called as its author meant.
+bool takes_only_a_buffer(const Sum& sum) {
+  const Step& step = sum.protocol.main_step();
+  const auto has = [&](Use use) { return step.find(use).has_value(); };
+  return has(Use::kData) && has(Use::kLength) && !sum.protocol.resets_variables &&
+         std::ranges::none_of(std::array{Use::kConstant, Use::kContext, Use::kTable, Use::kFilled},
+                              has);
+}
+
+}  // namespace
+
+std::optional<Verdict> test_sum(const Subject& subject) {
+  std::optional<Verdict> verdict;
+  std::optional<bool> refuted;
+  const bool try_harder = subject.guess == "crc" || subject.guess == "checksum";
+  subject.runner.allow(try_harder || subject.guess == "hash" ? 3'000'000 : 500'000, 300'000, 1000);
+  for_each_sum(subject.runner, subject.function, try_harder, [&](const Sum& sum) {
+    for (const auto test : {test_crc, test_checksum, test_hash}) {
+      verdict = test(sum, subject.guess);
+      // The value that was tried for a generic function may be a wrong one.
+      if (verdict && sum.is_generic && !verdict->tested) verdict.reset();
+      if (verdict) return true;
+    }
+    if (!refuted && takes_only_a_buffer(sum)) {
+      refuted = (subject.guess == "crc" && is_surely_no_crc(sum)) ||
+                (subject.guess == "checksum" && is_surely_no_checksum(sum));
+    }
+    return false;
+  });
+  if (!verdict && subject.guess == "checksum") verdict = test_checksum_parts(subject);
+  if (!verdict && subject.guess == "hash") verdict = test_siphash(subject);
+  if (!verdict && refuted == true) verdict = {.refuted = true};
+  return verdict;
+}
+
+}  // namespace offramp::proof
