@@ -55,6 +55,12 @@ Json evaluation_json(const Evaluation& evaluation, bool with_mistakes) {
     summary["calibration"].push_back(
         {{"confidence", band.mean_confidence}, {"findings", band.findings}, {"right", band.right}});
   }
+  for (const auto& [label, tally] : evaluation.confirmations) {
+    summary["confirmed"][label] = {
+        {"functions", tally.functions}, {"tested", tally.tested},
+        {"cores", tally.cores},         {"tested_cores", tally.tested_cores},
+        {"proven", tally.proven},       {"wrongly_tested", tally.wrongly_tested}};
+  }
   for (const Mistake& mistake : with_mistakes ? evaluation.mistakes : std::vector<Mistake>()) {
     summary["mistakes"].push_back({{"package", mistake.package},
                                    {"file", mistake.file.native()},
@@ -99,12 +105,21 @@ std::string evaluation_summary(const Evaluation& evaluation, bool with_mistakes,
     bands.push_back({fmt::format("{:.2f}-{:.2f}", band.from, band.to), with_commas(band.findings),
                      figure(band.mean_confidence), figure(double(band.right) / band.findings)});
   }
+  Cells confirmed = {{"Class", "Functions", "Tested", "Cores", "Tested", "Proven", "Wrongly"}};
+  for (const auto& [label, tally] : evaluation.confirmations) {
+    if (tally.tested + tally.wrongly_tested == 0) continue;
+    confirmed.push_back({label});
+    for (const size_t count : {tally.functions, tally.tested, tally.cores, tally.tested_cores,
+                               tally.proven, tally.wrongly_tested})
+      confirmed.back().push_back(with_commas(count));
+  }
   std::string text;
   for (const Mistake& mistake : with_mistakes ? evaluation.mistakes : std::vector<Mistake>()) {
     text += fmt::format("{}/{}: {} is {}, not {}{}{}\n", mistake.package, mistake.file,
                         mistake.function, mistake.label, mistake.answer,
                         mistake.why.empty() ? "" : ": ", mistake.why);
   }
+  if (confirmed.size() > 1) text += text_table(confirmed) + "\n";
   return text +
          fmt::format("{}\n{}\n{} functions were left out as copies of ones seen in training.\n",
                      text_table(score_cells(evaluation)), text_table(bands), evaluation.copies);

@@ -104,6 +104,7 @@ class Evaluator {
       for (size_t i = 0; i < result_.methods.size(); ++i)
         count(result_.methods[i].confusion, label, answers[i]);
       note(package, id, findings[id]);
+      if (run_code_) note_confirmation(package, id, unrun[id], findings[id]);
     }
   }
 
@@ -122,6 +123,25 @@ class Evaluator {
              confusion.labels.size();
     };
     ++confusion.counts[number(label)][number(answer)];
+  }
+
+  void note_confirmation(const CompiledPackage& package, FunctionId id, const Finding& guess,
+                         const Finding& finding) {
+    const std::string& label = package.labels[id];
+    const bool right = finding.algorithm == label;
+    if (finding.tested && !right) ++result_.confirmations[finding.algorithm].wrongly_tested;
+    if (label == kNone) return;
+    const auto is_alike = [&](FunctionId callee) { return package.labels[callee] == label; };
+    const bool is_core = guess.algorithm == label
+                             ? guess.role == Role::kCore
+                             : std::ranges::none_of(package.graph[id].callees, is_alike);
+    Confirmation& tally = result_.confirmations[label];
+    ++tally.functions;
+    tally.cores += is_core;
+    if (!finding.tested || !right) return;
+    ++tally.tested;
+    tally.tested_cores += is_core;
+    tally.proven += finding.proven;
   }
 
   void note(const CompiledPackage& package, FunctionId id, const Finding& finding) {

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,18 @@ struct ConfidenceBand {
   double mean_confidence = 0;
 };
 
+// How many functions of one class running confirmed.
+struct Confirmation {
+  size_t functions = 0;
+  size_t tested = 0;
+  // Those that detection takes for cores, and those that it misses and that call none of their
+  // class.
+  size_t cores = 0;
+  size_t tested_cores = 0;
+  size_t proven = 0;
+  size_t wrongly_tested = 0;  // As this class, although they are of another.
+};
+
 struct Mistake {
   std::string package;
   Path file;
@@ -37,6 +50,7 @@ struct Evaluation {
   size_t copies = 0;                 // Functions left out, because training saw a copy.
   std::vector<MethodScore> methods;  // The last is the whole scanner.
   std::vector<ConfidenceBand> bands;
+  std::map<std::string, Confirmation> confirmations;  // By class.
   std::vector<Mistake> mistakes;
 };
 
