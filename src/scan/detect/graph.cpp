@@ -124,6 +124,23 @@ void borrow_hints(std::span<FunctionNode> nodes) {
   }
 }
 
+// A table may be searched by a loop here and a comparison under a mask there.
+void join_searches(std::span<FunctionNode> nodes) {
+  for (FunctionNode& node : nodes) {
+    if (node.measure(kIndexedStores) > 0 || node.measure(kLoops) > 2) continue;
+    for (const auto& [call, callee] : node.sites) {
+      const Clues& below = nodes[callee].facts->clues;
+      if (!call->has(Call::kInLoop) || nodes[callee].measure(kLoops) > 1 ||
+          weight_of(below, "ternary") == 0)
+        continue;
+      const bool ranks =
+          weight_of(node.facts->clues, "lpm") > 0 && weight_of(below, "ternary") < kEnough;
+      add_once(node.clues, Clue{ranks ? "lpm" : "ternary", kHint,
+                                "searches entries by comparing each under its mask"});
+    }
+  }
+}
+
 // Rounds that serve both directions are handed their tables.
 void hand_over_tables(std::span<FunctionNode> nodes, Scopes<Table>& tables) {
   for (const FunctionNode& caller : nodes) {
@@ -165,6 +182,7 @@ CallGraph::CallGraph(const Project& project) : units_(gather_facts(project)) {
   link_tables(nodes_, tables, project);
   hand_over_tables(nodes_, tables);
   borrow_hints(nodes_);
+  join_searches(nodes_);
 
   Edges edges;
   for (const FunctionNode& node : nodes_) edges.push_back(node.callees);

@@ -59,7 +59,9 @@ class Casting {
       if (clue.algorithm == conclusion.algorithm && std::ranges::count(evidence, clue.why) == 0)
         evidence.push_back(clue.why);
     }
-    if (role == Role::kCore && strength(id) < kEnough)
+    const float likeness = hearing_.opinion(id).of(precedence_of(conclusion.algorithm));
+    if (role == Role::kCore && strength(id) < kEnough &&
+        (likeness > 0.3 || family_of(conclusion.algorithm) == Family::kOther))
       evidence.push_back(fmt::format("its IR is like that of other {} code", conclusion.algorithm));
   }
 

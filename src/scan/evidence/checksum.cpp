@@ -59,9 +59,13 @@ bool adds_own_carry(const Value* value) {
     const Instruction* sum = as(Instruction::Add, unmasked(side));
     return sum != nullptr && flows_to(carry, [&](const llvm::Use& use) {
              const auto* next = llvm::cast<Instruction>(use.getUser());
-             const bool joins = isa<llvm::SelectInst>(next)
-                                    ? constant_operand(Instruction::Add, next->getOperand(1)) == 1
-                                    : next->getOpcode() == Instruction::Add && bare(use) == carry;
+             const bool joins =
+                 isa<llvm::SelectInst>(next)
+                     ? llvm::any_of(next->operands(),
+                                    [](const Value* arm) {
+                                      return constant_operand(Instruction::Add, arm) == 1;
+                                    })
+                     : next->getOpcode() == Instruction::Add && bare(use) == carry;
              return joins && llvm::any_of(next->operands(),
                                           [&](const Value* term) { return unmasked(term) == sum; });
            });
@@ -96,6 +100,16 @@ bool takes_words(const Recurrence& cycle) {
           }));
 }
 
+// even += bytes[i]; odd += bytes[i + 1]; return (even << 8) + odd;
+bool sums_bytes_apart(const Body& body) {
+  const auto is_lane = [](const Recurrence& cycle) {
+    return only_sums(cycle) && cycle.data_bits == 8 && cycle.steps.size() == 2 &&
+           cycle.is_returned();
+  };
+  return llvm::count_if(body.recurrences, is_lane) == 2 && !body.writes_memory() &&
+         body.any([](auto value) { return constant_operand(Instruction::Shl, value) == 8; });
+}
+
 }  // namespace
 
 void find_checksum(const Body& body, Clues& clues) {
@@ -108,6 +122,9 @@ void find_checksum(const Body& body, Clues& clues) {
     return mix == value && !constant_of(mix->getOperand(1));
   }) > 2;
 
+  if (sums_bytes_apart(body))
+    return clues.push_back(
+        {"checksum", kFair, "sums a buffer's even and odd bytes, and joins them as words"});
   for (const Recurrence& cycle : body.recurrences) {
     if (cycle.data_bits == 0 || !only_sums(cycle)) continue;
     // A sum that is scaled for each byte is a hash, even if it is folded.

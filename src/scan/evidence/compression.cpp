@@ -25,6 +25,19 @@ bool measures_a_match(const Body& body, const Value* value) {
          share_buffer(here, there);
 }
 
+// if (length > best) best = length, where = candidate;
+bool keeps_the_longest(const Body& body) {
+  const auto only_chooses = [](const Recurrence& kept) {
+    return kept.in_loop &&
+           kept.count(llvm::IsaPred<llvm::PHINode, llvm::SelectInst>) == kept.steps.size();
+  };
+  const bool reports_place = body.any([&](const Value* value) {
+    const auto* store = dyn_cast<llvm::StoreInst>(value);
+    return store != nullptr && isa<llvm::Argument>(store->getPointerOperand());
+  });
+  return reports_place || llvm::any_of(body.recurrences, only_chooses);
+}
+
 // The same a word at a time: count_trailing_zeros(here ^ there) / 8.
 bool measures_by_words(const Body& body, const Value* value) {
   const auto* zeros = dyn_cast<llvm::IntrinsicInst>(value);
@@ -92,7 +105,7 @@ bool copies_within_a_ring(const Body& body, const Value* value) {
     const uint64_t mask = constant_operand(Instruction::And, source).value_or(0);
     return mask > 0xff && llvm::isMask_64(mask);
   };
-  return place != nullptr && body.depth_of(value) >= 2 && share_buffer(place, origin) &&
+  return place != nullptr && body.depth_of(value) >= 1 && share_buffer(place, origin) &&
          comes_from(origin, wraps, 4);
 }
 
@@ -129,7 +142,7 @@ void find_compression(const Body& body, Clues& clues) {
       const auto* store = dyn_cast<llvm::StoreInst>(value);
       return store != nullptr && body.depth_of(store) > 0 && bits_of(store->getValueOperand()) == 8;
     }) >= 2;
-    clues.push_back({"compression", nested && emits ? kFair : kHint,
+    clues.push_back({"compression", nested && (emits || keeps_the_longest(body)) ? kFair : kHint,
                      "measures how far a buffer repeats itself"});
   }
   if (has(measures_by_words))

@@ -60,9 +60,7 @@ bool compares_whole_bytes(const Value* value) {
 }
 
 const llvm::LoadInst* as_field(const Value* value) {
-  const auto* swap = dyn_cast<llvm::IntrinsicInst>(bare(value));
-  const bool swapped = swap != nullptr && swap->getIntrinsicID() == llvm::Intrinsic::bswap;
-  return dyn_cast<llvm::LoadInst>(bare(swapped ? swap->getOperand(0) : value));
+  return dyn_cast<llvm::LoadInst>(unswapped(value));
 }
 
 struct MaskedTests {
@@ -93,7 +91,7 @@ void add_test(const Body& body, const Instruction& masked, const Value* other, M
         return comes_from(part, counts_from_the_top, 4) || comes_from(part, reads_prefix_mask, 2);
       })) {
     ++tests.prefixes;
-  } else if (as_field(other) != nullptr) {
+  } else if (as_field(other) != nullptr || (parts.size() == 1 && body.loops.empty())) {
     for (const Value* part : parts) {
       const llvm::LoadInst* mask = as_field(constant_operand(Instruction::Xor, part)
                                                 ? as(Instruction::Xor, part)->getOperand(0)
@@ -182,6 +180,19 @@ bool is_kept(const Value* value) {
          });
 }
 
+// if (is_better(entry, best)) best = entry;
+bool keeps_an_entry(const Body& body) {
+  return body.any([&](const Value* value) {
+    const auto* call = dyn_cast<llvm::CallInst>(value);
+    return call != nullptr && body.depth_of(call) > 0 && call->getType()->isIntegerTy() &&
+           llvm::any_of(call->args(), [&](const Value* best) {
+             const auto* phi = dyn_cast<llvm::PHINode>(best);
+             return is_kept(best) &&
+                    llvm::any_of(phi->incoming_values(), llvm::IsaPred<llvm::ConstantPointerNull>);
+           });
+  });
+}
+
 // for (length = 32; length > 0; length--) find(address & mask(length))
 bool tries_each_length(const Body& body) {
   const auto is_counter = [](const Value* value) {
@@ -262,7 +273,8 @@ void find_masked_match(const Body& body, Clues& clues) {
     clues.push_back({"lpm", kHint, "counts the leading bits that two addresses share"});
   if (fields == 0 && tries_each_length(body)) {
     clues.push_back({"lpm", kFair, "looks an address up under each prefix length, longest first"});
-  } else if (fields == 0 && rank != nullptr && !body.writes_memory()) {
+  } else if (fields == 0 && (rank != nullptr || keeps_an_entry(body)) &&
+             body.buffer_stores() == 0) {
     clues.push_back({"lpm", kTrace, "keeps the best of the entries that it passes"});
   }
 }

@@ -32,16 +32,31 @@ const std::vector<KnownRotations> kKnownRotations = {
     {kNone, kStrong, "MD4", 32, {3, 7, 11, 19, 5, 9, 13, 15}},
     {kNone, kStrong, "BLAKE2s", 32, {16, 20, 24, 25}},
     {kNone, kStrong, "BLAKE2b", 64, {32, 40, 48, 1}},
+    {kNone, kStrong, "Noekeon", 32, {1, 5, 2, 31, 27, 30}},
     {kNone, kStrong, "Salsa20", 32, {7, 9, 13, 18}},
 };
 
-void find_rotations(const Body& body, Clues& clues) {
+// A helper in another file, such as rotate(x, 7), is known by its form. It may turn either way.
+std::set<Rotation> with_helpers(const Body& body, bool to_the_left) {
+  std::set<Rotation> rotations = body.rotations;
+  for (const Instruction* instruction : body.instructions) {
+    const auto* call = dyn_cast<llvm::CallInst>(instruction);
+    if (call == nullptr || isa<llvm::IntrinsicInst>(call) || call->isInlineAsm() ||
+        call->arg_size() != 2 || call->getType() != call->getArgOperand(0)->getType()) {
+      continue;
+    }
+    const unsigned bits = bits_of(call);
+    const unsigned amount = constant_of(call->getArgOperand(1)).value_or(bits);
+    if (amount < bits) rotations.insert({bits, to_the_left ? amount : bits - amount});
+  }
+  return rotations;
+}
+
+void find_rotations(const std::set<Rotation>& rotations, Clues& clues) {
   for (const KnownRotations& known : kKnownRotations) {
-    const auto is_there = [&](unsigned left) {
-      return body.rotations.contains({known.bits, left});
-    };
+    const auto is_there = [&](unsigned left) { return rotations.contains({known.bits, left}); };
     // A function that rotates by nearly every amount would match anything.
-    const bool stands_out = body.rotations.size() <= 2 * known.left.size() + 2;
+    const bool stands_out = rotations.size() <= 2 * known.left.size() + 2;
     if (!stands_out || !llvm::all_of(known.left, is_there)) continue;
     clues.push_back({known.algorithm, known.weight,
                      fmt::format("rotates {}-bit words left by {}, as {} does", known.bits,
@@ -93,7 +108,8 @@ bool computes_sines(const Body& body) {
 }  // namespace
 
 void find_rounds(const Body& body, Clues& clues) {
-  find_rotations(body, clues);
+  for (const bool to_the_left : {true, false})
+    find_rotations(with_helpers(body, to_the_left), clues);
   find_hmac_pads(body, clues);
   if (computes_sines(body))
     clues.push_back({"md5", kFair, "computes 64 integers from sines, as MD5 does"});

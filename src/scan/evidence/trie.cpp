@@ -14,6 +14,8 @@ bool is_steered_by(const Recurrence& walk, ValueTest test) {
          llvm::any_of(walk.inputs, [&](const Value* input) { return comes_from(input, test, 4); });
 }
 
+bool gives_a_pointer(const Value* value) { return value->getType()->isPointerTy(); }
+
 // A list has one way on, and a trie several.
 bool forks(const Body& body, const Recurrence& walk) {
   const auto is_choice = [&](const Value* address) {
@@ -23,7 +25,16 @@ bool forks(const Body& body, const Recurrence& walk) {
            (join != nullptr && !body.loops.isLoopHeader(join->getParent()) &&
             llvm::any_of(join->incoming_values(), llvm::IsaPred<llvm::GetElementPtrInst>));
   };
-  return walk.lookups.size() > 1 || walk.count(is_choice) > 0;
+  const bool by_pointer = llvm::any_of(walk.lookups, gives_a_pointer);
+  std::set<int64_t> fields;
+  for (const llvm::LoadInst* link : walk.lookups) {
+    if (gives_a_pointer(link) != by_pointer) continue;
+    if (comes_from(link->getPointerOperand(), is_choice, 1)) return true;
+    int64_t offset = 0;
+    GetPointerBaseWithConstantOffset(link->getPointerOperand(), offset, link->getDataLayout());
+    fields.insert(offset);
+  }
+  return fields.size() > 1;
 }
 
 // best = node->route ? node : best
@@ -48,13 +59,25 @@ bool is_writable(const llvm::LoadInst& load) {
   return table == nullptr || !table->isConstant();
 }
 
-// node = node->child[bit_at(key, node->length)]
+// node = node->child[bit_at(key, node->length)], or the same with an `if`. A search tree calls a
+// function too, but with two keys, and no number from the node.
 bool is_steered_by_a_call(const Recurrence& walk) {
-  return walk.count([](const Value* step) {
-    const auto* child = dyn_cast<llvm::GetElementPtrInst>(step);
-    const Value* index = child ? bare(child->getOperand(child->getNumOperands() - 1)) : nullptr;
-    return index != nullptr && isa<llvm::CallInst>(index) && !isa<llvm::IntrinsicInst>(index);
-  }) > 0;
+  return walk.count([&](const Value* step) {
+    const auto* call = dyn_cast<llvm::CallInst>(step);
+    return call != nullptr && !isa<llvm::IntrinsicInst>(call) && call->arg_size() == 2 &&
+           call->getArgOperand(0)->getType()->isPointerTy() !=
+               call->getArgOperand(1)->getType()->isPointerTy() &&
+           llvm::any_of(call->args(), [&](const Value* place) {
+             return place->getType()->isIntegerTy() && walk.includes(place);
+           });
+  }) > 0 ||
+         walk.count([](const Value* step) {
+           const auto* child = dyn_cast<llvm::GetElementPtrInst>(step);
+           const Value* index =
+               child ? bare(child->getOperand(child->getNumOperands() - 1)) : nullptr;
+           return index != nullptr && isa<llvm::CallInst>(index) &&
+                  !isa<llvm::IntrinsicInst>(index);
+         }) > 0;
 }
 
 // deeper = find(node->child[bit], key); return deeper ? deeper : node->route;
@@ -119,9 +142,8 @@ void find_trie(const Body& body, Clues& clues) {
     if (walk.count(Instruction::Xor) + walk.count(Instruction::Or) + walk.count(Instruction::Sub) >
         1)
       continue;
-    const bool by_pointer =
-        llvm::any_of(walk.lookups, [](auto load) { return load->getType()->isPointerTy(); });
-    const bool by_call = by_pointer && is_steered_by_a_call(walk) && remembers_best(body, walk);
+    const bool by_pointer = llvm::any_of(walk.lookups, gives_a_pointer);
+    const bool by_call = by_pointer && is_steered_by_a_call(walk) && forks(body, walk);
     if (by_call || (forks(body, walk) && is_steered_by(walk, is_bit_pick))) {
       const bool best = remembers_best(body, walk);
       const float weight = best ? kStrong : by_pointer && !body.writes_memory() ? kFair : kHint;

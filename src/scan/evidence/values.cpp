@@ -82,6 +82,12 @@ const Value* unmasked(const Value* value) {
   return keeps_low_bits ? unmasked(as(Instruction::And, value)->getOperand(0)) : bare(value);
 }
 
+const Value* unswapped(const Value* value) {
+  const auto* swap = dyn_cast<llvm::IntrinsicInst>(bare(value));
+  const bool swapped = swap != nullptr && swap->getIntrinsicID() == llvm::Intrinsic::bswap;
+  return bare(swapped ? swap->getOperand(0) : value);
+}
+
 const Instruction* as(unsigned opcode, const Value* value) {
   const auto* instruction = dyn_cast<Instruction>(bare(value));
   return instruction != nullptr && instruction->getOpcode() == opcode ? instruction : nullptr;
@@ -194,7 +200,7 @@ bool is_bit_pick(const Value* value) {
   const auto* instruction = dyn_cast<Instruction>(value);
   if (instruction == nullptr || instruction->getNumOperands() == 0) return false;
   const auto moving_shift = [](const Value* operand) {
-    const auto* shift = dyn_cast<Instruction>(bare(operand));
+    const auto* shift = dyn_cast<Instruction>(unswapped(operand));
     return shift != nullptr && shift->isShift() && !constant_of(shift->getOperand(1)) ? shift
                                                                                       : nullptr;
   };

@@ -26,6 +26,9 @@ const Value* bare(const Value* value);
 // The same, also without masks that keep its low 8, 16 or 32 bits.
 const Value* unmasked(const Value* value);
 
+// The bare value, before any change of byte order.
+const Value* unswapped(const Value* value);
+
 // The instruction, if the bare value is one with that opcode.
 const Instruction* as(unsigned opcode, const Value* value);
 

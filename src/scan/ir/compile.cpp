@@ -14,7 +14,7 @@ namespace offramp {
 namespace {
 
 // Raise it when the same file would be translated differently.
-constexpr int kTranslationVersion = 2;
+constexpr int kTranslationVersion = 3;
 
 // What the cache knows of a file. It holds while every input has the same stamp.
 struct Record {

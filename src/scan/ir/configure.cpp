@@ -98,13 +98,15 @@ std::string fill_template(std::string_view text) {
   static const Regex blank_pattern(R"(@[A-Za-z0-9_]+@|\$\{[A-Za-z0-9_]+\})");
   static const Regex option_pattern("^ *# *(undef|cmakedefine|mesondefine) +([A-Za-z0-9_]*)");
   static const Regex switch_pattern("^ *# *cmakedefine01 +([A-Za-z0-9_]+).*");
+  static const Regex size_pattern("^ *# *define +SIZEOF_[A-Z_]+ +[@$]");
   std::string filled;
   for (const StringRef original : llvm::split(text, '\n')) {
     if (Groups groups; option_pattern.match(original, &groups)) {
       filled += answer_about(groups[2]) + '\n';
       continue;
     }
-    if (original.ltrim().starts_with('@')) continue;
+    // The sizes of types are among the usual macros.
+    if (original.ltrim().starts_with('@') || size_pattern.match(original)) continue;
     std::string line = switch_pattern.sub("#define \\1 0", original);
     const char* value = StringRef(line).ltrim().starts_with('#') ? "1" : "";
     while (blank_pattern.match(line)) line = blank_pattern.sub(value, line);
@@ -134,7 +136,8 @@ std::string usual_includes() {
 
 bool may_be_standard(const std::string& name) {
   static const Regex standard_pattern(
-      "^(u_?(char|short|int|long)|(u_?)?int([0-9]+|ptr|max)_t|(s?size|ptrdiff|off|time|pid|mode)_t|"
+      "^(u_?(char|short|int|long)|(u_?)?int([0-9]+|ptr|max)_t|(s?size|ptrdiff|off|time|pid|mode|"
+      "wchar)_t|"
       "bool|true|false|NULL|FILE|va_list|errno|std(err|out|in)|"
       "(U?(CHAR|SHRT|INT[0-9]*|L?LONG)|S?SIZE|PATH)_(MAX|MIN|BIT))$");
   return standard_pattern.match(name);
