@@ -101,6 +101,23 @@ TEST(NearMiss, OneChangeToAStandardAlgorithmIsReportedWithAnInput) {
   }
 }
 
+TEST(Ciphers, AnAesThatComputesItsBoxForEachByteIsTested) {
+  const std::string slow_box = R"(
+    static uint8_t box(uint8_t x) {
+      uint8_t power = 1, steps = 0;
+      while (x != 0 && power != x) power ^= twice(power), steps++;
+      for (power = x != 0; steps++ != 255;) power ^= twice(power);
+      const unsigned spread = power ^ power << 1 ^ power << 2 ^ power << 3 ^ power << 4;
+      return spread ^ spread >> 8 ^ 0x63;
+    }
+    #define AES_ROUNDS)";
+  std::string source = changed(program("crypto.c"), "#define AES_ROUNDS", slow_box);
+  source = changed(source, "sbox[block[5 * i % 16] ^ aes->keys[16 * round + 5 * i % 16]]",
+                   "box(block[5 * i % 16] ^ aes->keys[16 * round + 5 * i % 16])");
+  const Finding finding = run_sources({source}, {{"aes_block", "aes"}}, "-O0").at("aes_block");
+  EXPECT_TRUE(finding.tested) << summary(finding);
+}
+
 TEST(Ciphers, AnXorWithAFinishedKeyStreamIsNoCipher) {
   const std::string source = program("crypto.c") + R"(
     void make_stream(const uint8_t *key, const uint8_t *iv, uint8_t *out, int length) {

@@ -246,21 +246,21 @@ Verdict check_cipher(Runner& runner, const CipherMatch& match) {
     return !verdict.near_miss;
   };
 
-  runner.allow(20'000'000, 1'000'000, 10'000);
+  runner.allow(8'000'000, kSlowestRun, 10'000);
   for (const uint64_t number : compared_numbers(runner.program(), match.protocol)) {
-    if (!agrees(trial(match, 0, number))) return verdict;
+    if (!runner.exhausted() && !agrees(trial(match, 0, number))) return verdict;
   }
-  runner.allow(8'000'000, 1'000'000, 10'000);
+  runner.allow(8'000'000, kSlowestRun, 10'000);
   // After as many inputs again without a new entry, hardly one entry in 50,000 is still unread.
   constexpr size_t kFewestInputs = 4;
   for (size_t number = 0, enough = kFewestInputs; number < enough; ++number) {
-    if (runner.exhausted() && number >= kFewestInputs) break;
+    if (runner.exhausted()) break;
     const uint64_t reached = runner.machine().entries_reached();
     verdict.inputs = trial(match, number);
     if (!agrees(verdict.inputs)) return verdict;
     if (runner.machine().entries_reached() > reached) enough = std::max(enough, 2 * number + 2);
   }
-  verdict.tested = true;
+  verdict.tested = count >= kFewestInputs;
   verdict.evidence = fmt::format("{} gave the answers of {} on {} inputs", describe(match.protocol),
                                  cipher.name, count);
   return verdict;

@@ -102,11 +102,12 @@ Verdict check_digest(Runner& runner, const Protocol& protocol, DigestFunction fu
   Verdict verdict = {.algorithm = keyed ? "hmac" : std::string(function.digest->algorithm),
                      .parameters = {{"name", name}},
                      .protocol = protocol};
-  runner.allow(4'000'000, 400'000, 2000);
+  runner.allow(20'000'000, kSlowestRun, 2000);
   size_t count = 0;
   uint64_t longest = fixed != 0 ? fixed : uint64_t(ones(28));
   for (const Inputs& inputs : is_step ? blocks_for(runner, protocol, *function.digest, fixed)
                                       : messages_for(runner, protocol, function)) {
+    if (runner.exhausted()) break;
     const auto answer = runner.answer(protocol, inputs);
     // It may have no room for a long message, and then crash or leave its output as it was.
     if (!answer ||

@@ -240,7 +240,7 @@ std::optional<Verdict> test_cipher(const Subject& subject) {
   const Function& function = subject.function;
   Search search(subject);
 
-  runner.allow(800'000, 400'000, 0);
+  runner.allow(subject.fuel(800'000), subject.fuel(400'000), 0);
   for (const Step& step :
        steps_with_sizes(subject, function, {kCipherProbeSize, 16, 32, 24, 128, 256, 192}, 2)) {
     // The key and the data need two arguments, and a context has nothing in it.
@@ -265,14 +265,14 @@ std::optional<Verdict> test_keyed_cipher(const Subject& subject, Partners& partn
   std::erase_if(steps, [](const Step& step) { return !step.find(Use::kScratch); });
   if (!steps.empty() && !partners.key_setters)
     partners.key_setters = find_key_setters(subject, partners);
-  const uint64_t deadline = runner.spent() + 4'000'000;
+  const uint64_t deadline = runner.spent() + 7'000'000;
   for (const Step& setter : partners.key_setters.value_or(std::vector<Step>{})) {
     // Once the function has a verdict, other setters are run for their own sake.
     const bool is_done = search.found() ? partners.tested_setters.contains(setter.function) &&
                                               !search.found_with(*setter.function)
                                         : runner.spent() > deadline;
     if (setter.function == &function || is_done) continue;
-    runner.allow(1'500'000, 400'000, 0);
+    runner.allow(subject.fuel(1'500'000), subject.fuel(400'000), 0);
     // Both may be told the number of rounds.
     std::ranges::stable_partition(steps, [&](const Step& step) {
       return std::ranges::any_of(step.arguments, [&](const Argument& argument) {

@@ -98,7 +98,7 @@ std::optional<Verdict> test_compression_function(const Subject& subject) {
   constexpr size_t kMostParameters = 4;
   if (subject.function.parameters.size() > kMostParameters) return std::nullopt;
   Runner& runner = subject.runner;
-  runner.allow(400'000, 100'000, 0);
+  runner.allow(400'000, subject.fuel(100'000), 0);
   std::optional<Verdict> mismatch;
   const std::vector<Step> steps =
       steps_for(subject.function, {{Use::kScratch}}, constants({1, 64, 128}));

@@ -26,6 +26,13 @@ struct Subject {
   const Function& function;
   std::string_view guess;
   bool is_likely = false;  // The guess would be shown even without a test.
+
+  // The fuel for one probe. Some functions compute each entry of their tables as they need it, and
+  // one that takes no number cannot have been sent far by a wrong one.
+  uint64_t fuel(uint64_t usual) const {
+    const bool takes_a_number = std::ranges::any_of(function.parameters, &Type::is_integer);
+    return is_likely && !takes_a_number ? kSlowestRun : usual;
+  }
 };
 
 std::optional<Verdict> test_sum(const Subject& subject);

@@ -38,6 +38,9 @@ struct StartUpCall {
   std::vector<std::variant<uint64_t, std::string>> arguments;
 };
 
+// The most instructions that a function may take for a few blocks.
+constexpr uint64_t kSlowestRun = 3'000'000;
+
 // A patch's own test compares a function with its replacement on up to this many bytes.
 constexpr uint64_t kLongestCompared = 2048;
 

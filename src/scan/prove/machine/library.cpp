@@ -106,7 +106,8 @@ std::optional<Register> emit_library_call(Emitter& out, std::string_view name,
     return success();
   }
   if (is(1, {"__cxa_atexit", "pthread_mutex_lock", "pthread_mutex_unlock"})) return success();
-  return emit_real(out, name, in);
+  if (is(1, {"fabs", "floor", "sqrt", "cbrt", "sin", "pow"})) return emit_real(out, name, in);
+  return std::nullopt;
 }
 
 std::optional<Register> emit_byte_order(Emitter& out, std::string_view name, Register value) {

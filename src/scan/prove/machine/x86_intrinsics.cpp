@@ -211,6 +211,8 @@ std::optional<Registers> emit_x86_intrinsic(Emitter& out, std::string_view name,
     const auto [sum, carried] = out.add_with_carry(in[1][0], in[2][0], carry);
     return {{out.resize(carried, 8), sum}};
   }
+  // MMX passes its lanes as one number, and the masked forms take further vectors.
+  if (in[0].size() == 1 || has(name, "mask")) return std::nullopt;
   if (has(name, ".pshuf.b")) return shuffle_bytes(out, in);
   if (has(name, ".psad.bw")) return sum_differences(out, in);
   if (has(name, ".pmadd")) return sum_products(out, in);
