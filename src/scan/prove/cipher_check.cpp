@@ -43,6 +43,7 @@ std::vector<Wiring> wirings(const Protocol& probe, const Outcome& outcome, const
       for (const auto& iv : read(cipher.iv_size, true)) {
         if (key == data || key == iv || (data && (data == iv || data->step != probe.main)))
           continue;
+        if (key == output || (iv && iv == output)) continue;
         // One block under an IV of zeros tells no mode from another.
         if (!iv && size == cipher.block && cipher.mode != "ECB" && !cipher.mode.empty()) continue;
         found.push_back({key, iv, data, output, size});

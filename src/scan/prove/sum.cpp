@@ -72,6 +72,7 @@ bool measure_lengths(Sum& sum) {
   if (length) {
     const size_t bits = std::bit_floor(8 * *read / kProbeLength);
     if (bits != 1 && (bits < 8 || bits > 64)) return false;
+    if (*read >= bits * kProbeLength / 8 + 8) return false;
     step.arguments[*length].value = bits;
     sum.lengths = {0, std::max<size_t>(bits / 8, 1), step.function->parameters[*length].width};
     // A function for whole words may leave out the bytes after the last, or refuse them.

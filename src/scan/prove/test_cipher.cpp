@@ -27,10 +27,11 @@ std::vector<Step> steps_with_sizes(const Subject& subject, const Function& funct
       integers.push_back({Use::kConstant, number});
   }
   // A key or a block of DES fits in an integer.
-  if (subject.guess == "des") integers.insert(integers.begin(), {Use::kScratch});
+  const ptrdiff_t addresses = std::ranges::count_if(function.parameters, &Type::is_pointer);
+  if (subject.guess == "des" && addresses <= 2) integers.insert(integers.begin(), {Use::kScratch});
   Choices pointers = {{Use::kContext}, {Use::kScratch}};
   // Beside a context, an IV, an input and an output may be a position in the key stream.
-  if (std::ranges::count_if(function.parameters, &Type::is_pointer) > 4)
+  if (addresses > 4)
     pointers.push_back({Use::kFilled});
   std::vector<Step> steps = steps_for(function, pointers, integers);
   std::erase_if(steps, [&](const Step& step) {
