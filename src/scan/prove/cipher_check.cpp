@@ -178,7 +178,7 @@ bool only_xors(Runner& runner, const CipherMatch& match) {
   Bytes stream = match.cipher(inputs.key, inputs.iv, inputs.data);
   std::ranges::transform(stream, inputs.data, stream.begin(), std::bit_xor{});
   const std::optional<Outcome> begun = runner.run({{match.protocol.steps[0]}}, inputs);
-  return begun && find_written(begun->context, slice(stream, stream.size() - 8, 8));
+  return !begun || find_written(begun->context, slice(stream, stream.size() - 8, 8));
 }
 
 // A probe's size may have gone to a flag, which callers would give a 1.
@@ -225,6 +225,7 @@ std::optional<CipherMatch> match_cipher(Runner& runner, const Protocol& probe,
       if (other_rounds && std::ranges::any_of(probe.steps, is_told)) continue;
       CipherMatch match = wire(cipher, probe, wiring);
       match.rounds = rounds;
+      runner.allow(kSlowestRun, kSlowestRun, 0);
       if (only_xors(runner, match)) return std::nullopt;
       simplify_flags(runner, match);
       return match;
