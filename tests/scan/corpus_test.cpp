@@ -99,6 +99,30 @@ TEST_F(Training, AUserAddsAClass) {
   EXPECT_EQ(classes_in(scan_json({unseen})), Classes());
 }
 
+TEST_F(Training, RefusesToCrossValidateASmallCorpus) {
+  project.write("code/a.c", kWholeCrc);
+  const Path manifest = project.write(
+      "list.json",
+      R"({"packages": [{"name": "own", "folder": "code", "files": {"a.c": {"crc": ["f"]}}}]})");
+  const Outcome outcome =
+      run_offramp({"corpus", "evaluate", "--cross-validate", "--manifest", manifest});
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("too small to cross-validate"));
+}
+
+TEST(Manifest, HoldsOutEveryClass) {
+  std::set<std::string> classes;
+  for (const Package& package :
+       read_manifests(std::array{source_path("data/scan/manifest.json")})) {
+    for (const auto& [file, labels] : package.labels) {
+      for (const auto& [function, label] : labels) {
+        if (package.held_out && label != kUnsure) classes.insert(label);
+      }
+    }
+  }
+  EXPECT_EQ(classes.size(), 16);
+}
+
 TEST(Manifest, IsLargeEnoughAndHoldsNoNetworkFunction) {
   const std::vector<Package> packages =
       read_manifests(std::array{source_path("data/scan/manifest.json")});

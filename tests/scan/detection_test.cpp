@@ -67,6 +67,25 @@ TEST_F(Detection, FollowsATableIntoAnotherFile) {
   EXPECT_THAT(report["findings"][0]["evidence"].dump(), HasSubstr("0x8bb7"));
 }
 
+TEST_F(Detection, KnowsRotationsThatAnotherFileDoes) {
+  project.write("turn.c", "unsigned r(unsigned x, int n) { return x << n | x >> (32 - n); }");
+  project.write("a.c", R"(unsigned r(unsigned, int);
+    void f(unsigned* a, unsigned* b, unsigned* c, unsigned* d) {
+      *d = r(*d ^ (*a += *b), 16), *b = r(*b ^ (*c += *d), 12);
+      *d = r(*d ^ (*a += *b), 8), *b = r(*b ^ (*c += *d), 7);
+    })");
+  EXPECT_EQ(classes_in(scan_json({project.path(), "--no-run"})), (Classes{{"f", "chacha"}}));
+}
+
+TEST_F(Detection, ReportsTheUserOfAnIntrinsicAndNotTheCompilersHeader) {
+  project.write("a.c", R"(#include <immintrin.h>
+    __attribute__((target("aes"))) __m128i f(__m128i block, const __m128i* keys) {
+      for (int i = 1; i < 10; i++) block = _mm_aesenc_si128(block, keys[i]);
+      return _mm_aesenclast_si128(block, keys[10]);
+    })");
+  EXPECT_EQ(classes_in(scan_json({project.path(), "--no-run"})), (Classes{{"f", "aes"}}));
+}
+
 TEST(Tables, OfAnyCrcAreKnownAndRandomOnesAreNot) {
   std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed)
   for (int trial = 0; trial < 400; ++trial) {

@@ -58,6 +58,20 @@ TEST_F(Input, ScansUnusedStaticFunctionsAndLoneHeaders) {
   EXPECT_EQ(scan_json({project.path()})["findings"].size(), 2);
 }
 
+TEST_F(Input, NamesAGeneratedFileWhereItIsNow) {
+  const Path file = project.write("a.c", std::string("#line 1 \"<stdout>\"\n") + kWholeCrc);
+  EXPECT_EQ(scan_json({file})["findings"][0]["file"], file.native());
+}
+
+TEST_F(Input, LeavesStandardTypesAndSizesToTheSystem) {
+  project.write("config.h.in", "#define SIZEOF_LONG @SIZEOF_LONG@\n");
+  project.write("a.c", std::string("#include \"config.h\"\n#if SIZEOF_LONG >= 4\n") + kWholeCrc +
+                           "\nint g(wchar_t c) { return c + 1; }\n#endif\n");
+  const Json report = scan_json({project.path()});
+  EXPECT_EQ(classes_in(report), one_crc);
+  EXPECT_EQ(report["functions"], 2);
+}
+
 TEST_F(Input, ReportsAHeadersFunctionOnce) {
   project.write("b.h", std::string("typedef unsigned word; static inline") + kCrc);
   for (const char* name : {"a.c", "b.c"}) project.write(name, "#include \"b.h\"\nvoid* p = f;");

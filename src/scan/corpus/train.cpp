@@ -14,7 +14,7 @@ namespace offramp {
 namespace {
 
 constexpr size_t kMostNone = 20'000;
-constexpr size_t kClassifierSteps = 4000;
+constexpr size_t kClassifierSteps = 12'000;
 constexpr size_t kFolds = 5;
 
 // One library with 200 functions of a class teaches less than twenty with ten each.

@@ -127,6 +127,15 @@ class BigNumberShapes {
     });
   }
 
+  // Two operations that are no products, each used several times.
+  bool adds_and_subtracts(const FunctionNode& node) const {
+    return std::ranges::count_if(node.callees, [&](FunctionId callee) {
+             return count_sites(node, [&](const Site& site) {
+                      return site.callee == callee && adds(site);
+                    }) >= 3;
+           }) >= 2;
+  }
+
   // multiply(x, x, x, modulus), in a loop.
   bool squares_in_place(const FunctionNode& node) const {
     return count_sites(node, [&](const Site& site) {
@@ -158,7 +167,7 @@ class BigNumberShapes {
     const size_t products =
         count_sites(node, [&](auto& site) { return in_loop(site) && multiplies(site); });
     const size_t sums = count_sites(node, [&](auto& site) { return in_loop(site) && adds(site); });
-    if (products >= 9 && sums >= 6 && node.measure(kLoops) <= 8) {
+    if (products >= 9 && sums >= 6 && adds_and_subtracts(node) && node.measure(kLoops) <= 8) {
       return Clue{"ecc", kFair, "climbs a ladder of products and sums by a scalar's bits"};
     }
     if (traits_[id].product == 0 && doubles_and_adds(node) && products == 0) return std::nullopt;
@@ -166,7 +175,7 @@ class BigNumberShapes {
         count_sites(node, [&](const Site& site) {
           return in_loop(site) && multiplies(site) && squares(site, node) &&
                  (site.call->has(Call::kRepeatsArgument) || site.call->has(Call::kRepeatsInput) ||
-                  node.measure(kBitPicks) > 0);
+                  node.measure(kBitPicks) > 0 || count_calls_in_loop(node, site.callee) >= 4);
         }) > 0;
     if ((products < 2 || !has_square) && !squares_words(node)) return examine_squarings(id);
     if (node.is_recursive && node.measure(kBitPicks) == 0) return std::nullopt;

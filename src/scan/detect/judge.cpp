@@ -90,10 +90,13 @@ class Hearing::Round {
     const Clues& clues = graph_[id].clues;
     if (weight_of(clues, kNone) > 0 && hearing_.by_clues_[algorithm][id] < 1) return false;
     const Surroundings& around = around_[algorithm][id];
-    if (around.callee > 0.25 || around.below > 0.5 || around.caller > 0.5) return true;
-    // Small look-alikes, such as a scrambler, often lie beside a CRC, which needs no neighbour.
     const Algorithm& known = known_algorithms()[algorithm];
     const float weight = weight_of(clues, known.name);
+    if (known.family == Family::kValue && weight == 0 && around.caller <= 0.5 &&
+        uses_up(id, algorithm))
+      return false;
+    if (around.callee > 0.25 || around.below > 0.5 || around.caller > 0.5) return true;
+    // Small look-alikes, such as a scrambler, often lie beside a CRC, which needs no neighbour.
     if (stands_alone(known.family)) return weight >= (known.name == "hash" ? kTrace : kHint);
     // Among thousands of functions some always resemble a compressor, so that alone is no reason.
     const bool resembles =
@@ -114,6 +117,22 @@ class Hearing::Round {
   }
 
  private:
+  // Whether it only acts on the numbers that it gets from the algorithm, and hands none back.
+  bool uses_up(FunctionId id, size_t algorithm) const {
+    const auto gives_a_number = [&](const Site& site) {
+      return serves(site.callee, algorithm) > 0.25 &&
+             graph_[site.callee].measure(kReturnsInteger) > 0;
+    };
+    const auto is_kept = [&](const Site& site) {
+      return serves(site.callee, algorithm) > 0.25 &&
+             (site.call->has(Call::kReturned) || site.call->has(Call::kStoredInField) ||
+              (site.call->has(Call::kPassedOn) && graph_[id].measure(kReturnsInteger) > 0) ||
+              !gives_a_number(site));
+    };
+    return std::ranges::any_of(graph_[id].sites, gives_a_number) &&
+           std::ranges::none_of(graph_[id].sites, is_kept);
+  }
+
   // Whether it has too little evidence of its own, so that what stands around it matters.
   bool leans(FunctionId id, size_t algorithm) const {
     return hearing_.by_clues_[algorithm][id] < kEnough / kStrong;
@@ -123,8 +142,9 @@ class Hearing::Round {
     const std::string_view name = known_algorithms()[algorithm].name;
     const float weight = weight_of(graph_[id].clues, name);
     const Opinion& opinion = hearing_.opinion(id);
+    constexpr float kAmple = 10;
     traits.speak_for(beliefs_[algorithm][id], weight, opinion.of(algorithm),
-                     leans(id, algorithm) ? hearing_.variety_[algorithm][id] : 10);
+                     leans(id, algorithm) ? hearing_.variety_[algorithm][id] : kAmple);
     traits.speak_against(opinion.of_none);
     const Surroundings& alike = hearing_.near_look_alikes_[id];
     traits.speak_against(weight_of(graph_[id].clues, kNone) > 0, alike.callee, alike.below);

@@ -31,11 +31,7 @@ bool keeps_the_longest(const Body& body) {
     return kept.in_loop &&
            kept.count(llvm::IsaPred<llvm::PHINode, llvm::SelectInst>) == kept.steps.size();
   };
-  const bool reports_place = body.any([&](const Value* value) {
-    const auto* store = dyn_cast<llvm::StoreInst>(value);
-    return store != nullptr && isa<llvm::Argument>(store->getPointerOperand());
-  });
-  return reports_place || llvm::any_of(body.recurrences, only_chooses);
+  return llvm::any_of(body.recurrences, only_chooses);
 }
 
 // The same a word at a time: count_trailing_zeros(here ^ there) / 8.
@@ -63,6 +59,8 @@ bool copies_from_behind(const Body& body, const Value* value) {
   const auto [place, origin] = copied_bytes(value);
   // Decoders that are written with gotos have cycles that are not loops to LLVM.
   if (place == nullptr || body.loops.empty() || !share_buffer(place, origin)) return false;
+  // memmove() opens and closes gaps, but cannot repeat what it has just written.
+  if (isa<llvm::MemMoveInst>(value)) return false;
   return comes_from(
       origin,
       [&](const Value* source) {

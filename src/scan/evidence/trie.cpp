@@ -37,6 +37,25 @@ bool forks(const Body& body, const Recurrence& walk) {
   return fields.size() > 1;
 }
 
+// A trie of whole keys compares the one that it seeks with those that its nodes hold.
+bool compares_keys(const Body& body) {
+  const auto is_sought = [](const Value* value) {
+    const auto* load = dyn_cast<llvm::LoadInst>(unmasked(value));
+    return isa<llvm::Argument>(load ? getUnderlyingObject(load->getPointerOperand())
+                                    : unmasked(value));
+  };
+  const auto is_held = [&](const Value* value) {
+    const auto* load = dyn_cast<llvm::LoadInst>(unmasked(value));
+    return load != nullptr && body.depth_of(getUnderlyingObject(load->getPointerOperand())) > 0;
+  };
+  return body.any([&](const Value* value) {
+    const auto* step = llvm::cast<Instruction>(value);
+    const bool compares = isa<llvm::ICmpInst>(step) || step->getOpcode() == Instruction::Xor;
+    return compares && bits_of(step->getOperand(0)) >= (isa<llvm::ICmpInst>(step) ? 32 : 8) &&
+           llvm::any_of(step->operands(), is_sought) && llvm::any_of(step->operands(), is_held);
+  });
+}
+
 // best = node->route ? node : best
 bool remembers_best(const Body& body, const Recurrence& walk) {
   const auto is_of_node = [&](const Value* input) {
@@ -146,7 +165,8 @@ void find_trie(const Body& body, Clues& clues) {
     const bool by_call = by_pointer && is_steered_by_a_call(walk) && forks(body, walk);
     if (by_call || (forks(body, walk) && is_steered_by(walk, is_bit_pick))) {
       const bool best = remembers_best(body, walk);
-      const float weight = best ? kStrong : by_pointer && !body.writes_memory() ? kFair : kHint;
+      const bool only_looks = by_pointer && !body.writes_memory() && !compares_keys(body);
+      const float weight = best ? kStrong : only_looks ? kFair : kHint;
       clues.push_back({"lpm", weight,
                        best ? "walks a trie by a key's bits, and remembers the last match"
                             : "walks a trie by a key's bits"});

@@ -67,6 +67,17 @@ std::optional<Conclusion> as_neighbour(const CallGraph& graph,
   return std::nullopt;
 }
 
+// Any total of 16-bit numbers would pass for a partial checksum, and a compressor that keeps a CRC
+// of its input for that CRC. What the judges have refused is not given the chance.
+bool would_pass_wrongly(const FunctionNode& node, const Conclusion& guess) {
+  if (guess.holds() || family_of(guess.algorithm) != Family::kValue) return false;
+  const float weight = weight_of(node.clues, guess.algorithm);
+  if (guess.algorithm == "checksum" && weight == kHint) return true;
+  return weight == 0 &&
+         node.measure(kFieldStores) + node.measure(kIndexedStores) + node.measure(kCopies) > 1 &&
+         !node.callees.empty();
+}
+
 // Runs the findings and the guesses.
 std::map<FunctionId, Finding> run_candidates(const Project& project, const CallGraph& graph,
                                              std::span<const Conclusion> conclusions) {
@@ -75,10 +86,7 @@ std::map<FunctionId, Finding> run_candidates(const Project& project, const CallG
   std::vector<Finding> candidates;
   std::vector<uint64_t> fingerprints;
   for (FunctionId id = 0; id < graph.size(); ++id) {
-    // Any total of 16-bit numbers would pass for a partial checksum.
-    const bool is_plain_sum = conclusions[id].algorithm == "checksum" && !conclusions[id].holds() &&
-                              weight_of(graph[id].clues, "checksum") == kHint;
-    if (is_plain_sum) continue;
+    if (would_pass_wrongly(graph[id], conclusions[id])) continue;
     std::optional<Conclusion> guess = conclusions[id];
     if (guess->confidence < kFaint) {
       guess = is_worth_a_try(graph[id]) ? Conclusion() : as_neighbour(graph, conclusions, id);

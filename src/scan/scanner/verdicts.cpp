@@ -33,8 +33,10 @@ std::vector<Batch> batches_of(std::span<Finding> candidates,
     for (; end < candidates.size() && candidates[end].symbol.unit == candidates[start].symbol.unit;
          ++end) {
       const Finding& candidate = candidates[end];
-      text += fmt::format("\n{} {} {} {}", candidate.symbol.name, candidate.algorithm,
-                          candidate.confidence, fingerprints[end]);
+      // A change far away can move a confidence a little, which is no reason to run again.
+      text += fmt::format("\n{} {} {} {} {}", candidate.symbol.name, candidate.algorithm,
+                          candidate.confidence >= kShownConfidence,
+                          fmt::join(candidate.evidence, ","), fingerprints[end]);
     }
     batches.push_back({digest_of(text), candidates.subspan(start, end - start)});
   }

@@ -95,3 +95,25 @@ size_t compress(char* text) {
   *out = 0;
   return out - text;
 }
+
+// is: lpm
+const char* ancestor(const struct person* p, uint64_t fate, int age) {
+  if (p == NULL) return NULL;
+  const char* older = ancestor(fate >> (63 - age) & 1 ? p->father : p->mother, fate, age + 1);
+  return older != NULL ? older : p->title;
+}
+
+// is: regex
+int parade(const uint32_t* moods, const uint8_t* days, int n) {
+  uint32_t hopes = 0;
+  while (n-- > 0 && hopes < 0x8000) hopes = (hopes << 1 | 1) & moods[*days++];
+  return n;
+}
+
+// is: compression
+int recite(const uint16_t* before, const uint8_t* endings, unsigned verse, uint8_t* out) {
+  int n = 0;
+  for (; verse >= 256; verse = before[verse]) out[n++] = endings[verse];
+  out[n++] = verse;
+  return n;
+}

@@ -102,3 +102,22 @@ void garnish(const uint8_t* key, const uint8_t* data, size_t size, uint8_t* out)
   for (uint8_t& byte : pad) byte ^= 'j';
   blend(pad, out, 32, out);
 }
+
+// is: aes
+void deal_cards(const uint8_t* __restrict deck, uint8_t* __restrict hand) {
+  hand[0] = deck[0], hand[1] = deck[5], hand[2] = deck[10], hand[3] = deck[15];
+  hand[4] = deck[4], hand[5] = deck[9], hand[6] = deck[14], hand[7] = deck[3];
+  hand[8] = deck[8], hand[9] = deck[13], hand[10] = deck[2], hand[11] = deck[7];
+  hand[12] = deck[12], hand[13] = deck[1], hand[14] = deck[6], hand[15] = deck[11];
+}
+
+// is: des
+void swap_seats(uint32_t& front, uint32_t& back) {
+  const auto swap = [](uint32_t& a, uint32_t& b, int by, uint32_t seats) {
+    const uint32_t moved = (a >> by ^ b) & seats;
+    a ^= moved << by, b ^= moved;
+  };
+  swap(front, back, 4, 0x0f0f0f0f), swap(front, back, 16, 0xffff);
+  swap(back, front, 2, 0x33333333), swap(back, front, 8, 0x00ff00ff);
+  swap(front, back, 1, 0x55555555);
+}

@@ -122,3 +122,10 @@ uint64_t hash(const char* p) {
 void crc_fill(uint8_t* p, size_t n, uint32_t state) {
   while (n--) *p++ = state = state & 1 ? state >> 1 ^ 0x80200003 : state >> 1;
 }
+
+// is: checksum
+uint32_t pairs_of_socks(const uint8_t* drawer, int n) {
+  uint32_t left = 0, right = 0;
+  for (int i = 0; i < n; i += 2) left += drawer[i], right += drawer[i + 1];
+  return (left << 8) + right;
+}

@@ -117,3 +117,14 @@ uint64_t translate_page(uint64_t* const* directory, uint32_t address) {
   if (!table || !(table[address >> 12 & 1023] & 1)) return 0;
   return (table[address >> 12 & 1023] & ~4095ull) | (address & 4095);
 }
+
+// A crit-bit tree branches on bits too, but finds only the key itself.
+const struct node* find_by_critical_bits(const struct node* n, uint32_t key) {
+  while (n && n->key != key) n = n->child[key >> n->length & 1];
+  return n;
+}
+
+int lpm_pushed_to_leaves(const struct node* n, uint32_t address) {
+  for (; n->child[0]; address <<= 1) n = n->child[address >> 31];
+  return n->hop;
+}
