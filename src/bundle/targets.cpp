@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "support/error.h"
+#include "target/p4/program.h"
 
 namespace offramp {
 namespace {
@@ -26,6 +27,15 @@ const Target& find_target(std::string_view name) {
     if (target.name == name) return target;
   }
   throw Error("there is no target {}; there are {}", name, fmt::join(target_names(), ", "));
+}
+
+bool can_run(const Target& target, const Pipeline& pipeline) {
+  try {
+    if (target.architecture) write_program(pipeline, *target.architecture);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 }  // namespace offramp

@@ -18,6 +18,9 @@ constexpr size_t kTcamColumns = 2;
 // What the parser's headers and the chip's own metadata take.
 constexpr size_t kParserBits = 1024;
 constexpr size_t kParserContainers = 64;
+// A code that goes round must lie in one group with its copy in the header, and with the code that
+// shares that copy's container. p4c has found such places for 22 codes among 224 containers.
+constexpr size_t kContainersPerCarriedCode = 10;
 // More pairwise votes than this do not fit one table of signs.
 constexpr size_t kMostSigns = 10;
 // What the hash unit can hand to one action.
@@ -116,7 +119,12 @@ class Placer {
     for (const Variable& variable : pipeline_.variables)
       placement_.metadata_bits += (variable.bits + 7) / 8 * 8;
     require("metadata bits", placement_.metadata_bits + kParserBits, device_.metadata_bits);
-    require("containers", pipeline_.variables.size() + kParserContainers, device_.containers);
+    const std::vector<VariableId> carried = carried_between_passes(pipeline_);
+    require("containers", pipeline_.variables.size() + carried.size() + kParserContainers,
+            device_.containers);
+    const auto is_code = [&](VariableId id) { return !pipeline_.variables[id].is_signed; };
+    require("codes that go round between passes", std::ranges::count_if(carried, is_code),
+            device_.containers / kContainersPerCarriedCode);
   }
 
   // All scores meet in the comparison, so they, their lanes and its temporaries share one group.

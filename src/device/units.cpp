@@ -80,15 +80,12 @@ class Lister {
       if (std::holds_alternative<Sum>(step)) add_action("join sums", uses);
       if (std::holds_alternative<Vote>(step) && device_.compares_fields) add_action("vote", uses);
       if (std::holds_alternative<Highest>(step)) add_decision(uses);
+      if (std::ranges::count(pipeline_.pass_starts, step_ + 1) > 0) add_carry();
     }
     --step_;
     const Slice result = whole(pipeline_, pipeline_.result);
     add_table({.name = "policy", .keys = {{result}}, .capacity = pipeline_.labels.size()},
               {{pipeline_.result}, {pipeline_.result}});
-    // Between passes, actions fill the carry header and pick the way round.
-    for (int i = 0; i < 2 && !pipeline_.pass_starts.empty() && !device_.compares_fields; ++i) {
-      add_action("carry", {{pipeline_.result}, {pipeline_.result}});
-    }
     if (at_egress) add_action("mark DSCP", {{pipeline_.result}, {}});
     return std::move(units_);
   }
@@ -99,6 +96,11 @@ class Lister {
   void add_action(const std::string& name, const Uses& uses) {
     units_.push_back({name, step_, uses});
     units_.back().per_stage[kTables] = 1;
+  }
+
+  // At the end of a pass, a chip copies its results to the header that goes round.
+  void add_carry() {
+    if (!device_.compares_fields) add_action("carry", {carried_between_passes(pipeline_), {}});
   }
 
   // A chip knows the length only at egress, and with the frame check, which an action takes off.

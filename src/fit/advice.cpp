@@ -30,13 +30,13 @@ size_t trees_that_fit(const Model& model, const Device& device, const FitOptions
 }  // namespace
 
 std::vector<std::string> what_would_fit(const Model& model, const Device& device,
-                                        const FitOptions& options) {
+                                        const FitOptions& options, const CanRun& can_run) {
   std::vector<std::string> advice;
   const auto attempt = [&](const std::string& change, const Device& on, const FitOptions& with) {
-    const Placement placement = fit(model, on, with).placement;
-    if (placement.fits())
-      advice.push_back(fmt::format("{} fits, in {} stages", change, placement.stages.size()));
-    return placement.fits();
+    const auto [pipeline, placement] = fit(model, on, with);
+    if (!placement.fits() || !can_run(on, pipeline)) return false;
+    advice.push_back(fmt::format("{} fits, in {} stages", change, placement.stages.size()));
+    return true;
   };
   FitOptions changed = options;
   if (std::exchange(changed.map.match, std::nullopt))

@@ -67,7 +67,7 @@ size_t last_boundary(const Pipeline& pipeline) {
   return std::min<size_t>(decision - pipeline.steps.begin(), pipeline.steps.size() - 1);
 }
 
-// Splits the steps evenly, then moves each boundary to where the fewest stages are needed.
+// Splits the steps evenly, then moves each boundary to where it fits in the fewest stages.
 void split(Pipeline& pipeline, const Device& device, size_t passes) {
   const size_t last = last_boundary(pipeline);
   auto& starts = pipeline.pass_starts;
@@ -78,11 +78,12 @@ void split(Pipeline& pipeline, const Device& device, size_t passes) {
 
   for (size_t i = 0; i < starts.size() && has_stages(device); ++i) {
     const size_t end = i + 1 < starts.size() ? starts[i + 1] : last + 1;
-    std::pair best(SIZE_MAX, starts[i]);
+    std::tuple best(true, SIZE_MAX, starts[i]);
     for (starts[i] = i == 0 ? 1 : starts[i - 1] + 1; starts[i] < end; starts[i] += 1 + last / 64) {
-      best = std::min(best, std::pair(place(pipeline, device).stages.size(), starts[i]));
+      const Placement placement = place(pipeline, device);
+      best = std::min(best, std::tuple(!placement.fits(), placement.stages.size(), starts[i]));
     }
-    starts[i] = best.second;
+    starts[i] = std::get<2>(best);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "model/evaluate.h"
+#include "pipeline/interpret.h"
 #include "support/parallel.h"
 #include "verify/proof.h"
 
@@ -13,6 +14,7 @@ namespace offramp {
 namespace {
 
 constexpr size_t kMostBoxes = 50'000'000;
+constexpr size_t kMostFaults = 1000;
 constexpr long double kRounding = 2e-14;  // Of the reference's doubles, as a share of their size.
 
 class CellWalk {
@@ -20,6 +22,7 @@ class CellWalk {
   CellWalk(const Model& model, const Pipeline& pipeline, const Ledger& ledger, uint32_t score)
       : model_(model),
         polynomial_(std::get<Polynomial>(model.form)),
+        pipeline_(pipeline),
         ledger_(ledger),
         score_(score) {
     for (size_t i = 0; i < pipeline.inputs.size(); ++i) {
@@ -37,28 +40,26 @@ class CellWalk {
     }
   }
 
-  // A row on which the table is wrong, if there is one.
+  // A box in which the table is wrong, if there is one.
   std::optional<Region> find_fault() {
     std::vector<const Entry*> entries;
     if (account_ != nullptr) {
       for (const Entry& entry : account_->table->entries) entries.push_back(&entry);
     }
-    if (holds(ledger_.gather->parts.size(), entries)) return std::nullopt;
-    Region region;
-    for (const Interval& side : box_) region.push_back({side});
-    return region;
+    walk(ledger_.gather->parts.size(), entries);
+    return fault_;
   }
 
  private:
-  // `entries` agree with the key but for its lowest `free_bits`. On failure the box stays as it is.
-  bool holds(size_t free_bits, std::span<const Entry* const> entries) {
+  // `entries` agree with the key but for its lowest `free_bits`. Returns whether to go on.
+  bool walk(size_t free_bits, std::span<const Entry* const> entries) {
     if (++boxes_ > kMostBoxes) throw Unprovable("the proof needs more than {} boxes", kMostBoxes);
     if (entries.empty() || mpz_scan1(entries[0]->patterns[0].extent.get_mpz_t(), 0) >= free_bits) {
       Amounts amounts = ledger_.start;
       if (!entries.empty()) account_->add(*entries[0], amounts);
       const int64_t value = ledger_.as_signed(amounts[score_]);
-      if (value != 0 && value != 1) return false;
-      if (free_bits == 0) return wins_at_corner() == (value == 1);
+      if (value != 0 && value != 1) return note_fault();
+      if (free_bits == 0) return wins_at_corner() == (value == 1) || note_fault();
       if (is_certain(value == 1)) return true;
       entries = entries.first(std::min<size_t>(entries.size(), 1));
     }
@@ -75,16 +76,34 @@ class CellWalk {
         const auto& [value, mask] = entry->patterns[0];
         return mpz_tstbit(mask.get_mpz_t(), bit) == 0 || mpz_tstbit(value.get_mpz_t(), bit) == half;
       });
-      if (!holds(bit, agreeing)) return false;
+      if (!walk(bit, agreeing)) return false;
     }
     side = before;
     return true;
   }
 
-  bool wins_at_corner() const {
+  // A wrong entry may still give the right class, as where a tie goes to it. So the walk goes on
+  // for a while, to find one that does not.
+  bool note_fault() {
+    const std::vector<double> row = corner();
+    const std::vector<uint64_t> keys(row.begin(), row.end());
+    const bool shows = interpret(pipeline_, keys).result != predict(model_, row);
+    if (shows || !fault_) {
+      fault_.emplace();
+      for (const Interval& side : box_) fault_->push_back({side});
+    }
+    return !shows && ++faults_ < kMostFaults;
+  }
+
+  std::vector<double> corner() const {
     std::vector<double> row;
+    row.reserve(box_.size());
     for (const Interval& side : box_) row.push_back(static_cast<double>(side.first));
-    const std::vector<double> all = scores(model_, row);
+    return row;
+  }
+
+  bool wins_at_corner() const {
+    const std::vector<double> all = scores(model_, corner());
     return model_.rule == Rule::kPairwise ? all[score_] > 0 : decide(model_, all) == score_;
   }
 
@@ -128,11 +147,14 @@ class CellWalk {
 
   const Model& model_;
   const Polynomial& polynomial_;
+  const Pipeline& pipeline_;
   const Ledger& ledger_;
   uint32_t score_;
   const Account* account_ = nullptr;
   std::vector<Interval> box_;
   size_t boxes_ = 0;
+  std::optional<Region> fault_;
+  size_t faults_ = 0;
 };
 
 // The key must hold each bit of each input once, an input's higher bits first.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "model/fixed_point.h"
@@ -15,6 +16,8 @@ namespace offramp {
 namespace {
 
 constexpr int kDigits = 16;
+// One changed entry can spoil several values of a part, and the worst need not change a class.
+constexpr size_t kDoubtsPerPart = 4;
 
 // Two nibbles of an input, by the place of their lowest bit; the same twice for one alone.
 struct Part {
@@ -87,6 +90,15 @@ void add_table(const Account& account, const Part& part, Amounts& constant, Part
   }
 }
 
+// The inputs, up to `last`, in which a part has the nibbles of `key`.
+Region region_of(const Part& part, uint64_t key, uint64_t last) {
+  Region region(part.input + 1);
+  for (uint64_t rest = 0; rest <= std::min<uint64_t>(last, 0xffff); ++rest) {
+    if ((rest & part.key(0xf, 0xf)) == 0) region.back().push_back({rest | key, rest | key});
+  }
+  return region;
+}
+
 class Comparison {
  public:
   Comparison(const Polynomial& polynomial, const Pipeline& pipeline, const Ledger& ledger)
@@ -99,14 +111,14 @@ class Comparison {
       for (const Term& term : polynomial_.terms[score]) sum += term.at(0.0L);
       return sum;
     });
-    record(std::move(doubt));
+    error_ += size_of(doubt.shift);
+    doubts_.push_back(std::move(doubt));
   }
 
   void compare(const Part& part, std::map<uint64_t, Amounts>& tables) {
     const uint64_t last = ones(pipeline_.variables[part.input].bits).get_ui();
     const bool pair = part.high != part.low;
-    uint64_t worst_key = 0;
-    Doubt worst{"the entries do not give the model's terms for " + pipeline_.inputs[part.input]};
+    std::vector<std::pair<uint64_t, std::vector<double>>> shifts;
     for (uint64_t a = 1; a < kDigits && part.key(a, 0) <= last; ++a) {
       for (uint64_t b = pair ? 1 : 0; b < (pair ? kDigits : 1); ++b) {
         const long double x = part.key(a, 0);
@@ -115,19 +127,18 @@ class Comparison {
           const Term& term = polynomial_.terms[score][part.input];
           return pair ? 2 * x * y * term.square : term.at(x) - term.at(0.0L);
         });
-        if (size_of(shift) <= size_of(worst.shift)) continue;
-        worst.shift = std::move(shift);
-        worst_key = part.key(a, b);
+        shifts.emplace_back(part.key(a, b), std::move(shift));
       }
     }
-    if (size_of(worst.shift) > tolerance_ / 64) {
-      worst.region.resize(part.input + 1);
-      for (uint64_t rest = 0; rest <= std::min<uint64_t>(last, 0xffff); ++rest) {
-        if ((rest & part.key(0xf, 0xf)) != 0) continue;
-        worst.region[part.input].push_back({rest | worst_key, rest | worst_key});
-      }
+    std::ranges::stable_sort(shifts, std::greater(),
+                             [](const auto& at) { return size_of(at.second); });
+    if (!shifts.empty()) error_ += size_of(shifts.front().second);
+    for (auto& [key, shift] : shifts | std::views::take(kDoubtsPerPart)) {
+      Region region = size_of(shift) > tolerance_ / 64 ? region_of(part, key, last) : Region();
+      doubts_.push_back(
+          {"the entries do not give the model's terms for " + pipeline_.inputs[part.input],
+           std::move(region), std::move(shift)});
     }
-    record(std::move(worst));
   }
 
   Proof proof() {
@@ -158,11 +169,6 @@ class Comparison {
           static_cast<double>(std::ldexp(off + (nearest - wanted), -pipeline_.fraction_bits)));
     }
     return result;
-  }
-
-  void record(Doubt doubt) {
-    error_ += size_of(doubt.shift);
-    doubts_.push_back(std::move(doubt));
   }
 
   const Polynomial& polynomial_;

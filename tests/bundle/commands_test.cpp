@@ -111,6 +111,16 @@ TEST_F(Bundles, TheReportRunsATypedPacket) {
   EXPECT_THAT(shown("ip.ttl=64&tcp.dstport=0x50"), HasSubstr(">Class: low<"));
 }
 
+TEST_F(Bundles, IsNotAdvisedToTakePassesThatTheTargetLacks) {
+  scratch_.write("small.json", read_file(source_path("data/devices/tofino.json")));
+  edit("small.json", "\"stages\": 12", "\"stages\": 7");
+  edit("small.json", R"("target": "tofino")", R"("target": "psa")");
+  const Outcome outcome =
+      compile(write_model("m.onnx", 64, 12), "b", {"--device", scratch_ / "small.json"});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("of its trees fit"), Not(HasSubstr("--passes"))));
+}
+
 TEST_F(Bundles, AModelThatDoesNotFitIsToldWhatWould) {
   const Path model = write_model("m.onnx", 64, 12);
   scratch_.write("small.json", read_file(source_path("data/devices/tofino.json")));

@@ -50,9 +50,9 @@ TEST(Placement, AnAdderTreeOrASecondPassMakesThemFit) {
   spread_sums(lanes, 4);
   EXPECT_EQ(place(lanes, tofino()).stages.size(), 3 + 2 + 3);
   Pipeline passes = sum_of(12);
-  passes.pass_starts = {8};
-  // Filling the header that goes round takes two stages more.
-  EXPECT_EQ(place(passes, tofino()).stages.size(), 5 + 3 + 2);
+  passes.pass_starts = {9};
+  // Filling the header that goes round takes a stage after the first pass's tables.
+  EXPECT_EQ(place(passes, tofino()).stages.size(), 8 + 1);
 }
 
 TEST(Placement, ATableTooDeepForAStageGoesOnInTheNext) {

@@ -120,6 +120,8 @@ const Case kTofinoCases[] = {
      "--target tofino --min-confidence 0.7"},
     {"ForestInTwoPasses", "--model forest --trees 10 --depth 3 --fields net.len",
      "--target tofino --passes 2"},
+    {"BoostedInTwoPasses", "--model boost --trees 8 --depth 2 --fields net.len,ip.ttl",
+     "--target tofino --passes 2"},
     {"Boosted", "--model boost --trees 3 --depth 3 --fields net.len,ip.ttl", "--target tofino"},
     {"BoostedOnTofino2", "--model boost --trees 6 --depth 3 --fields frame.len",
      "--target tofino2"},

@@ -109,14 +109,24 @@ TEST(Verify, AChangedAnswerOfAForestIsShown) {
   EXPECT_GT(changed, 15);
 }
 
+bool check_damaged_sum(Dice& dice) {
+  const MapOptions options{
+      dice.pick(std::vector{Mapping::kPerFeature, Mapping::kPerClassFeature, Mapping::kPerClass})};
+  return check_damage(dice, small_polynomial(dice), options, false);
+}
+
 TEST(Verify, AChangedAnswerOfASumIsShown) {
   size_t changed = 0;
-  for_each_seed(60, [&](Dice& dice) {
-    const MapOptions options{dice.pick(
-        std::vector{Mapping::kPerFeature, Mapping::kPerClassFeature, Mapping::kPerClass})};
-    changed += check_damage(dice, small_polynomial(dice), options, false);
-  });
+  for_each_seed(60, [&](Dice& dice) { changed += check_damaged_sum(dice); });
   EXPECT_GT(changed, 15);
+}
+
+// With these seeds, the first or the worst of an entry's faults changes no class, but another does.
+TEST(Verify, LooksPastAFaultThatChangesNoAnswer) {
+  for (const int seed : {280, 658}) {
+    Dice dice(seed);
+    EXPECT_TRUE(check_damaged_sum(dice));
+  }
 }
 
 TEST(Verify, AnotherModelIsToldApartWhateverItsKind) {

@@ -131,7 +131,10 @@ Status run(const Options& options) {
       confidence != 0 ? std::optional<uint32_t>(model.labels.size() - 1) : std::nullopt;
 
   if (!job.fit.placement.fits()) {
-    job.advice = what_would_fit(model, job.device, settings);
+    job.advice =
+        what_would_fit(model, job.device, settings, [](const Device& on, const Pipeline& tried) {
+          return can_run(find_target(on.target), tried);
+        });
     if (options.json) print(compile_json(job));
     throw Refusal("{}", shortfall_text(job));
   }

@@ -29,7 +29,7 @@ std::string write_members(const Pipeline& pipeline) {
     text += fmt::format("{} {};\n", type_of(pipeline.variables[i]), pipeline.variables[i].name);
   }
   if (pipeline.hitless) text += "bit<1> version;\n";
-  if (!pipeline.pass_starts.empty()) text += "bit<8> pass;\n";
+  if (!pipeline.pass_starts.empty()) text += "bit<16> pass;\n";
   return text;
 }
 

@@ -78,6 +78,7 @@ ExtensionDepth depth_for(const ProgramParts& parts) {
   return {.headers = 3, .bytes = 8};
 }
 
+// The header is made of 16-bit words, since Tofino has few containers for a lone byte.
 CarryText write_carry(const Pipeline& pipeline) {
   if (pipeline.pass_starts.empty()) return {};
   std::vector<Variable> carried;
@@ -88,15 +89,17 @@ CarryText write_carry(const Pipeline& pipeline) {
   CarryText carry{.member = "    carry_h carry;\n",
                   .save = "hdr.carry.setValid();\nhdr.carry.pass = meta.pass + 1;\n",
                   .restore = "meta.pass = hdr.carry.pass;\n"};
-  std::string members = "bit<8> pass;\n";
+  std::string members = "bit<16> pass;\n";
+  int bits = 0;
   for (const Variable& variable : carried) {
-    if (variable.bits % 8 != 0) {
-      members += fmt::format("@padding bit<{}> pad_{};\n", 8 - variable.bits % 8, variable.name);
-    }
+    const int padding = variable.bits % 8 == 0 ? 0 : 16 - variable.bits % 16;
+    if (padding > 0) members += fmt::format("@padding bit<{}> pad_{};\n", padding, variable.name);
+    bits += padding + variable.bits;
     members += fmt::format("{} {};\n", type_of(variable), variable.name);
     carry.save += fmt::format("hdr.carry.{0} = meta.{0};\n", variable.name);
     carry.restore += fmt::format("meta.{0} = hdr.carry.{0};\n", variable.name);
   }
+  if (bits % 16 != 0) members += "@padding bit<8> pad;\n";
   carry.type = "// Goes in front of a frame on its way round to the next pass.\n" +
                block("header carry_h", members) + "\n";
   return carry;

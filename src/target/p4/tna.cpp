@@ -86,6 +86,23 @@ constexpr std::string_view kUnlessTooLong = R"(if (meta.too_long == 0) {{
 }}
 )";
 
+// A table takes one stage, where joining the pipe's number to the port's would take two.
+constexpr std::string_view kRecirculate =
+    R"(// Sends a frame round again, by the recirculation port of the pipe that it came in on.
+action go_round(PortId_t port) {{
+    ig_tm_md.ucast_egress_port = port;
+}}
+table recirculate {{
+    key = {{ ig_intr_md.ingress_port[8:7] : exact @name("pipe"); }}
+    actions = {{ go_round; @defaultonly NoAction; }}
+    const entries = {{
+{}    }}
+    const default_action = NoAction();
+    size = 4;
+}}
+
+)";
+
 constexpr std::string_view kMark =
     R"(// A frame whose fields the parser could not reach passes as it is.
 if (meta.too_long == 0) {{
@@ -146,6 +163,16 @@ std::string own_containers(const Pipeline& pipeline, std::string_view gress) {
                             text;
 }
 
+std::string recirculation_table(int port) {
+  constexpr int kPipes = 4;
+  constexpr int kPortsInPipe = 128;
+  std::string entries;
+  for (int pipe = 0; pipe < kPipes; ++pipe) {
+    entries += fmt::format("{}: go_round({});\n", pipe, pipe * kPortsInPipe + port);
+  }
+  return fmt::format(kRecirculate, indent(entries, 2));
+}
+
 Gress classifying(const ProgramParts& parts, std::string_view intrinsics) {
   return {"headers_t",
           "metadata_t",
@@ -170,10 +197,10 @@ Gress classifying_ingress(const ProgramParts& parts) {
                     fmt::arg("clear",
                              indent(intrinsics.substr(kIngressIntrinsics.size()) + clear(parts)))) +
         parts.parser.states;
-    last = fmt::format(
-        "if (meta.pass == {}) {{\n    hdr.carry.setInvalid();\n{}}} else {{\n{}"
-        "    ig_tm_md.ucast_egress_port = ig_intr_md.ingress_port[8:7] ++ 7w{};\n}}\n",
-        parts.pipeline.pass_starts.size(), indent(last), indent(parts.carry.save), port);
+    ingress.control.declarations += recirculation_table(port);
+    last = fmt::format("if (meta.pass == {}) {{\n    hdr.carry.setInvalid();\n{}}} else {{\n{}}}\n",
+                       parts.pipeline.pass_starts.size(), indent(last),
+                       indent(parts.carry.save + "recirculate.apply();\n"));
   }
   const std::string classify = "classifier.apply(meta);\n" +
                                fmt::format(kUnlessTooLong, indent(last),
