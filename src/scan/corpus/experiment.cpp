@@ -9,7 +9,8 @@
 namespace offramp {
 namespace {
 
-constexpr size_t kExperimentSteps = 40'000;
+// Wider than the shipped network: here there are 70,000 rows, and all are to be remembered.
+const NetworkPlan kExperimentPlan = {.hidden = {256, 128}, .steps = 60'000, .decay = 1e-5F};
 
 // As many of each class as the paper's Table 2 has, and its 55 CRCs, taken evenly from the
 // packages.
@@ -44,7 +45,7 @@ Confusion run_task(std::span<const Row> rows, const std::vector<std::string>& la
   for (const Row& row : rows) {
     if (!row.for_testing && number(row) < labels.size()) examples.add(row.embedding, row.label);
   }
-  const Model network = train_network(examples, classifier_plan(kExperimentSteps));
+  const Model network = train_network(examples, kExperimentPlan);
   Confusion confusion{labels, std::vector(labels.size(), std::vector<uint64_t>(labels.size()))};
   for (const Row& row : rows) {
     if (row.for_testing && number(row) < labels.size())

@@ -167,7 +167,9 @@ class BigNumberShapes {
     const size_t products =
         count_sites(node, [&](auto& site) { return in_loop(site) && multiplies(site); });
     const size_t sums = count_sites(node, [&](auto& site) { return in_loop(site) && adds(site); });
-    if (products >= 9 && sums >= 6 && adds_and_subtracts(node) && node.measure(kLoops) <= 8) {
+    // A ladder's step has about ten products; an unrolled window of squarings has many more.
+    if (products >= 9 && products <= 16 && sums >= 6 && adds_and_subtracts(node) &&
+        node.measure(kLoops) <= 8) {
       return Clue{"ecc", kFair, "climbs a ladder of products and sums by a scalar's bits"};
     }
     if (traits_[id].product == 0 && doubles_and_adds(node) && products == 0) return std::nullopt;

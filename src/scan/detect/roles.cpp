@@ -98,8 +98,9 @@ class Casting {
     }
   }
 
-  // A step between the two may be no finding itself.
+  // In a large algorithm, a step between the two may be no finding itself.
   bool cast_as_distant_wrapper(FunctionId id) {
+    if (stands_alone(family_of(conclusions_[id].algorithm))) return false;
     return std::ranges::any_of(graph_[id].callees, [&](FunctionId between) {
       const auto callee = largest_alike(id, graph_[between].callees);
       if (callee)

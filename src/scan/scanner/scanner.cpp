@@ -69,13 +69,18 @@ std::optional<Conclusion> as_neighbour(const CallGraph& graph,
 
 // Any total of 16-bit numbers would pass for a partial checksum, and a compressor that keeps a CRC
 // of its input for that CRC. What the judges have refused is not given the chance.
-bool would_pass_wrongly(const FunctionNode& node, const Conclusion& guess) {
+bool would_pass_wrongly(const CallGraph& graph, std::span<const Conclusion> conclusions,
+                        FunctionId id) {
+  const FunctionNode& node = graph[id];
+  const Conclusion& guess = conclusions[id];
   if (guess.holds() || family_of(guess.algorithm) != Family::kValue) return false;
   const float weight = weight_of(node.clues, guess.algorithm);
-  if (guess.algorithm == "checksum" && weight == kHint) return true;
-  return weight == 0 &&
-         node.measure(kFieldStores) + node.measure(kIndexedStores) + node.measure(kCopies) > 1 &&
-         !node.callees.empty();
+  if (weight > 0 || node.callees.empty()) return guess.algorithm == "checksum" && weight == kHint;
+  const auto is_other_work = [&](FunctionId callee) {
+    return !conclusions[callee].holds() && graph[callee].reach > 500;
+  };
+  return node.measure(kFieldStores) + node.measure(kIndexedStores) + node.measure(kCopies) > 1 ||
+         std::ranges::any_of(node.callees, is_other_work);
 }
 
 // Runs the findings and the guesses.
@@ -86,7 +91,7 @@ std::map<FunctionId, Finding> run_candidates(const Project& project, const CallG
   std::vector<Finding> candidates;
   std::vector<uint64_t> fingerprints;
   for (FunctionId id = 0; id < graph.size(); ++id) {
-    if (would_pass_wrongly(graph[id], conclusions[id])) continue;
+    if (would_pass_wrongly(graph, conclusions, id)) continue;
     std::optional<Conclusion> guess = conclusions[id];
     if (guess->confidence < kFaint) {
       guess = is_worth_a_try(graph[id]) ? Conclusion() : as_neighbour(graph, conclusions, id);
