@@ -118,6 +118,25 @@ TEST(Ciphers, AnAesThatComputesItsBoxForEachByteIsTested) {
   EXPECT_TRUE(finding.tested) << summary(finding);
 }
 
+TEST(Digests, AMacroWhoseHeaderIsMissingIsGuessedAndNamed) {
+  std::string source = "int OUR_MIN(), CHECK();\n" + program("md5.c");
+  source = changed(source, "length < 64 - held ? length : 64 - held;",
+                   "OUR_MIN(length, 64 - held); CHECK(taken);");
+  const Finding finding = run_sources({source}, {{"md5_add", "md5"}}, "-O0").at("md5_add");
+  EXPECT_TRUE(finding.tested) << summary(finding);
+  EXPECT_THAT(summary(finding), HasSubstr("although it calls OUR_MIN"));
+}
+
+TEST(Ciphers, RoundsThatNobodySetAreNoNearMiss) {
+  std::string source =
+      changed(program("crypto.c"), "  uint8_t iv[16];", "  uint8_t iv[16];\n  int rounds;");
+  source = changed(source, "round < AES_ROUNDS;", "round <= aes->rounds;");
+  source = changed(source, "round == AES_ROUNDS - 1", "round == aes->rounds");
+  source = changed(source, "keys[16 * AES_ROUNDS + i]", "keys[16 * aes->rounds + 16 + i]");
+  const Finding finding = run_sources({source}, {{"aes_block", "aes"}}).at("aes_block");
+  EXPECT_FALSE(finding.near_miss) << summary(finding);
+}
+
 TEST(Ciphers, AnXorWithAFinishedKeyStreamIsNoCipher) {
   const std::string source = program("crypto.c") + R"(
     void make_stream(const uint8_t *key, const uint8_t *iv, uint8_t *out, int length) {

@@ -107,7 +107,6 @@ std::string evaluation_summary(const Evaluation& evaluation, bool with_mistakes,
   }
   Cells confirmed = {{"Class", "Functions", "Tested", "Cores", "Tested", "Proven", "Wrongly"}};
   for (const auto& [label, tally] : evaluation.confirmations) {
-    if (tally.tested + tally.wrongly_tested == 0) continue;
     confirmed.push_back({label});
     for (const size_t count : {tally.functions, tally.tested, tally.cores, tally.tested_cores,
                                tally.proven, tally.wrongly_tested})

@@ -222,7 +222,9 @@ std::optional<CipherMatch> match_cipher(Runner& runner, const Protocol& probe,
       const auto is_told = [&](const Step& step) {
         return std::ranges::count(step.arguments, Argument{Use::kConstant, rounds}) > 0;
       };
-      if (other_rounds && std::ranges::any_of(probe.steps, is_told)) continue;
+      // Nor is one that reads a number which no step has put into its context.
+      const bool reads_unset = !cipher.mode.empty() && outcome.context.count(kRead) > 0;
+      if (other_rounds && (reads_unset || std::ranges::any_of(probe.steps, is_told))) continue;
       CipherMatch match = wire(cipher, probe, wiring);
       match.rounds = rounds;
       runner.allow(kSlowestRun, kSlowestRun, 0);

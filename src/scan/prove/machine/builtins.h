@@ -26,6 +26,10 @@ std::optional<Register> emit_library_call(Emitter& out, std::string_view name,
 // A byte-order macro whose header was not found, such as `cpu_to_be32`, is taken for a function.
 std::optional<Register> emit_byte_order(Emitter& out, std::string_view name, Register value);
 
+// Likewise `MIN`, `MAX` and `unlikely`, with any prefix. These names only suggest what they do.
+std::optional<Register> emit_guessed_macro(Emitter& out, std::string_view name,
+                                           const Registers& arguments);
+
 // An operand of inline assembly: a variable, or the address of one in memory.
 struct AssemblyOperand {
   Register value;

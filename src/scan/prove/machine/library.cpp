@@ -120,4 +120,14 @@ std::optional<Register> emit_byte_order(Emitter& out, std::string_view name, Reg
   return has("le") ? word : out.unary(Op::kSwapBytes, word);
 }
 
+std::optional<Register> emit_guessed_macro(Emitter& out, std::string_view name,
+                                           const Registers& in) {
+  if (in.size() == 1 && (name.ends_with("likely") || name.ends_with("LIKELY"))) return in[0];
+  if (in.size() != 2 || !(name.ends_with("MIN") || name.ends_with("MAX"))) return std::nullopt;
+  const Register a = out.resize(in[0], 64);
+  const Register b = out.resize(in[1], 64);
+  const Register less = out.binary(Op::kLess, a, b);
+  return name.ends_with("MIN") ? out.select(less, a, b) : out.select(less, b, a);
+}
+
 }  // namespace offramp::proof

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -53,6 +54,11 @@ uint64_t element_offset(llvm::Type* type, uint64_t index, const llvm::DataLayout
 bool is_scalar(llvm::Type* type) { return type->isIntOrPtrTy() || type->isFloatingPointTy(); }
 
 bool is_address(const llvm::Value& value) { return value.getType()->isPointerTy(); }
+
+std::string calls_missing(const llvm::Function& function) {
+  return fmt::format("calls {}, which the scanned files do not define",
+                     source_name(function.getName().str()));
+}
 
 Word word_of(const llvm::APInt& number) {
   const llvm::APInt wide = number.zextOrTrunc(128);
@@ -132,7 +138,7 @@ class Lowering {
       out_.code().parameters = 1;
       return out_.leave({*result});
     }
-    const std::string reason = fmt::format("calls {}, which the scanned files do not define", source_name(std::string(name)));
+    const std::string reason = calls_missing(function_);
     const bool is_a_flag = parameters.size() <= 1 && !function_.isVarArg() &&
                            llvm::none_of(function_.args(), is_address) && only_steers(function_);
     if (function_.doesNotReturn() || !(results.empty() || is_a_flag)) throw Trap{reason};
@@ -475,6 +481,24 @@ class Lowering {
     return {old};
   }
 
+  // A macro whose header was not found looks like a call of a function that was never declared.
+  std::optional<Registers> lower_macro(const llvm::CallBase& call, const Registers& arguments) {
+    const auto* callee = dyn_cast<llvm::Function>(call.getCalledOperand());
+    if (callee == nullptr || !callee->isDeclaration() || !callee->isVarArg() ||
+        !callee->arg_empty() || !call.getType()->isIntegerTy() ||
+        !std::ranges::all_of(call.args(),
+                             [](const llvm::Use& use) { return use->getType()->isIntegerTy(); })) {
+      return std::nullopt;
+    }
+    const std::string_view name = callee->getName();
+    std::optional<Register> result = emit_guessed_macro(out_, name, arguments);
+    const bool is_in_capitals = std::ranges::none_of(name, llvm::isLower);
+    if (!result && is_in_capitals && call.use_empty()) result = out_.constant(64, 0);
+    if (!result) return std::nullopt;
+    out_.improvise(out_.constant(64, 0), calls_missing(*callee));
+    return Registers{out_.resize(*result, call.getType()->getIntegerBitWidth())};
+  }
+
   Registers lower_call(const llvm::CallBase& call) {
     const auto* intrinsic = dyn_cast<llvm::IntrinsicInst>(&call);
     if (intrinsic != nullptr && intrinsic->isAssumeLikeIntrinsic() && call.use_empty()) return {};
@@ -494,6 +518,7 @@ class Lowering {
       return emit_intrinsic(out_, name.drop_front(std::strlen("llvm.")), arguments);
     }
     if (call.isInlineAsm()) return lower_assembly(call, flat);
+    if (auto results = lower_macro(call, flat)) return std::move(*results);
     Registers results = fresh(call.getType());
     out_.call(get(call.getCalledOperand())[0], flat, results);
     return results;
