@@ -73,14 +73,20 @@ bool would_pass_wrongly(const CallGraph& graph, std::span<const Conclusion> conc
                         FunctionId id) {
   const FunctionNode& node = graph[id];
   const Conclusion& guess = conclusions[id];
-  if (guess.holds() || family_of(guess.algorithm) != Family::kValue) return false;
+  if (guess.holds()) return false;
   const float weight = weight_of(node.clues, guess.algorithm);
-  if (weight > 0 || node.callees.empty()) return guess.algorithm == "checksum" && weight == kHint;
+  if (weight > 0) return guess.algorithm == "checksum" && weight == kHint;
+  const auto gives_a_value = [&](FunctionId callee) {
+    return conclusions[callee].holds() &&
+           family_of(conclusions[callee].algorithm) == Family::kValue;
+  };
   const auto is_other_work = [&](FunctionId callee) {
     return !conclusions[callee].holds() && graph[callee].reach > 500;
   };
-  return node.measure(kFieldStores) + node.measure(kIndexedStores) + node.measure(kCopies) > 1 ||
-         std::ranges::any_of(node.callees, is_other_work);
+  const float stores =
+      node.measure(kFieldStores) + node.measure(kIndexedStores) + node.measure(kCopies);
+  return std::ranges::any_of(node.callees, gives_a_value) &&
+         (stores > 1 || std::ranges::any_of(node.callees, is_other_work));
 }
 
 // Runs the findings and the guesses.
