@@ -38,8 +38,18 @@ def scan(offramp: Path) -> Iterator[Row]:
         # Given many files, Clang writes each one's output into the current folder.
         with TemporaryDirectory() as folder, chdir(folder):
             peers = peer("clang -O1 -c", ["clang-22", "-O1", "-c", *sources])
-        ours = time_process([offramp, "scan", *sources])
-        yield Row("`scan`", f"{len(sources)} C files", ours, peers)
+        with TemporaryDirectory() as folder:
+            scan: Command = [
+                "env",
+                f"XDG_CACHE_HOME={folder}/cache",
+                offramp,
+                "scan",
+                *sources,
+            ]
+            forget = ["sh", "-c", 'rm -rf "$0/cache" && exec "$@"', folder]
+            first, again = time_process([*forget, *scan]), time_process(scan)
+    yield Row("`scan`", f"{len(sources)} C files", first, peers)
+    yield Row("`scan`", "the same, from its cache", again, peers)
 
 
 def features(traffic: Traffic, large: int) -> Iterator[Row]:

@@ -62,6 +62,7 @@ def time_process(command: Command) -> Cost:
     seconds = time_once(
         lambda: said.append(run_quietly(["time", "--format=%M", *command]))
     )
-    if seconds < 3 * PATIENCE:
+    # The first run may have had to fetch its input from the disk.
+    if seconds < 10 * PATIENCE:
         seconds = min(seconds, time_call(lambda: run_quietly(command)))
     return Cost(seconds, int(said[0].split()[-1]) / 1024)

@@ -81,12 +81,10 @@ class Engine::Parts {
  private:
   void classify(Block<uint32_t> block, uint32_t* classes) {
     constexpr size_t kMostDoubts = 32;
-    const size_t doubts = screen_ ? screen_block(*screen_, block, classes) : kBlockRows;
-    if (doubts > kMostDoubts) return classify_exactly(block, classes);
-    for (size_t i = 0; doubts > 0 && i < block.rows(); ++i) {
-      if (classes[i] == LinearScreen::kInDoubt)
-        classes[i] = classify(row_of(block, i, model_.features.size()));
-    }
+    if (!screen_) return classify_exactly(block, classes);
+    const std::span<const size_t> doubts = screen_block(*screen_, block, classes);
+    if (doubts.size() > kMostDoubts) return classify_exactly(block, classes);
+    for (const size_t i : doubts) classes[i] = classify(row_of(block, i, model_.features.size()));
   }
 
   // Tables often hold header fields, whose circuit is a third the size.

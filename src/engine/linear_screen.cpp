@@ -1,6 +1,7 @@
 #include "engine/linear_screen.h"
 
 #include <algorithm>
+#include <bit>
 #include <cfloat>
 #include <cmath>
 
@@ -39,8 +40,8 @@ HWY_INLINE void weigh(const float* row, size_t features, const float* tile,
   }
 }
 
-// Whether any row is in doubt.
-bool screen_tile(const LinearScreen& screen, const float* tile, uint32_t* classes) {
+// Returns a bit for each row that is in doubt.
+uint64_t screen_tile(const LinearScreen& screen, const float* tile, uint32_t* classes) {
   struct Race {
     Vector best;
     Vector next;
@@ -68,25 +69,24 @@ bool screen_tile(const LinearScreen& screen, const float* tile, uint32_t* classe
   // moves by at most half an epsilon of the terms' total size. The tolerance is twice all that.
   weigh(row, screen.features, tile, sums);
   const Vector tolerance = hn::Set(kFloat, 2 * (screen.features + 3) * FLT_EPSILON);
-  bool any_doubt = false;
+  uint64_t doubts = 0;
 #pragma GCC unroll 4
   for (size_t v = 0; v < kVectors; ++v) {
     const auto& [best, next, place] = races[v];
     const auto sure = hn::Gt(hn::Sub(best, next), hn::Mul(sums[v], tolerance));
-    any_doubt |= !hn::AllTrue(kFloat, sure);
-    const auto in_doubt = hn::Set(kUnsigned, LinearScreen::kInDoubt);
-    hn::StoreU(hn::IfThenElse(hn::RebindMask(kUnsigned, sure), place, in_doubt), kUnsigned,
-               classes + v * kLanes);
+    uint8_t bits[8] = {};
+    hn::StoreMaskBits(kFloat, hn::Not(sure), bits);
+    doubts |= (uint64_t{bits[1]} << 8 | bits[0]) << (v * kLanes);
+    hn::StoreU(place, kUnsigned, classes + v * kLanes);
   }
-  return any_doubt;
+  return doubts;
 }
 
-size_t screen_block(const LinearScreen& screen, Block<uint32_t> block, uint32_t* classes) {
+void screen_block(const LinearScreen& screen, Block<uint32_t> block, uint32_t* classes,
+                  std::vector<size_t>& doubts) {
   float* const tile = scratch<float, LinearScreen>(screen.features).column(0);
-  size_t doubts = 0;
   for (size_t first = 0; first < block.rows(); first += kRows) {
     for (size_t i = 0; i < screen.features; ++i) {
-      block.prefetch_next(i, first, kRows);
       const uint32_t* const column = block.column(i) + first;
 #pragma GCC unroll 4
       for (size_t row = 0; row < kRows; row += kLanes) {
@@ -94,11 +94,11 @@ size_t screen_block(const LinearScreen& screen, Block<uint32_t> block, uint32_t*
                    tile + i * kRows + row);
       }
     }
-    if (!screen_tile(screen, tile, classes + first)) continue;
-    const size_t end = std::min(first + kRows, block.rows());
-    doubts += std::count(classes + first, classes + end, LinearScreen::kInDoubt);
+    for (uint64_t bits = screen_tile(screen, tile, classes + first); bits != 0; bits &= bits - 1) {
+      const size_t row = first + std::countr_zero(bits);
+      if (row < block.rows()) doubts.push_back(row);
+    }
   }
-  return doubts;
 }
 
 }  // namespace
@@ -133,8 +133,12 @@ std::optional<LinearScreen> make_screen(const Model& model) {
   return screen;
 }
 
-size_t screen_block(const LinearScreen& screen, Block<uint32_t> block, uint32_t* classes) {
-  return OFFRAMP_KERNEL(screen_block)(screen, block, classes);
+std::span<const size_t> screen_block(const LinearScreen& screen, Block<uint32_t> block,
+                                     uint32_t* classes) {
+  thread_local std::vector<size_t> doubts;
+  doubts.clear();
+  OFFRAMP_KERNEL(screen_block)(screen, block, classes, doubts);
+  return doubts;
 }
 
 }  // namespace offramp

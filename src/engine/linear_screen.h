@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "circuit/block.h"
@@ -12,8 +13,6 @@ namespace offramp {
 // A linear model in float, which has twice the lanes of double. It also bounds its own rounding, so
 // it can tell the few rows on which double might choose another class.
 struct LinearScreen {
-  static constexpr uint32_t kInDoubt = UINT32_MAX;
-
   size_t features = 0;
   size_t scores = 0;
   // For each score, its bias and then its weights. A last such row has the largest sizes of those.
@@ -23,8 +22,9 @@ struct LinearScreen {
 // Empty unless the model is linear, and its highest score wins.
 std::optional<LinearScreen> make_screen(const Model& model);
 
-// Gives each row its class, or `kInDoubt`, and returns how many are in doubt. `classes` has room
-// for a full block.
-size_t screen_block(const LinearScreen& screen, Block<uint32_t> block, uint32_t* classes);
+// Gives each row its class, and returns the rows that are in doubt, which last until the thread's
+// next call. `classes` has room for a full block.
+std::span<const size_t> screen_block(const LinearScreen& screen, Block<uint32_t> block,
+                                     uint32_t* classes);
 
 }  // namespace offramp
