@@ -12,9 +12,9 @@
 #include <sys/wait.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <cstring>
+#include <ctime>
 #include <random>
 
 #include "branches.h"
@@ -119,11 +119,12 @@ double nanoseconds_a_run(const KernelProgram& program, size_t runs) {
                             .data_in = packet.data(),
                             .data_size_in = kLongestFrame,
                             .repeat = static_cast<int>(runs)};
-  const auto start = std::chrono::steady_clock::now();
+  // CPU time, since the kernel sleeps for whole ticks around a run, and rounds its own figure.
+  const std::clock_t start = std::clock();
   checked(bpf_prog_test_run_opts(program.handle.get(), &options), "run " + program.name);
   if (options.retval != XDP_PASS) throw Error("{} did not pass its packet", program.name);
-  const std::chrono::duration<double, std::nano> time = std::chrono::steady_clock::now() - start;
-  return time.count() / static_cast<double>(runs);
+  return 1e9 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC /
+         static_cast<double>(runs);
 }
 
 void put(const KernelProgram& program, const char* map, uint32_t key, const void* value) {

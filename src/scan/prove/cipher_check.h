@@ -18,7 +18,8 @@ struct CipherMatch {
   unsigned rounds = 0;  // 0 for the standard number.
 };
 
-// With `other_rounds`, it looks for AES, DES and ChaCha with any number of rounds but the standard one.
+// With `other_rounds`, it looks for AES, DES and ChaCha with any number of rounds but the standard
+// one.
 std::optional<CipherMatch> match_cipher(Runner& runner, const Protocol& probe,
                                         const Outcome& outcome, bool other_rounds = false);
 

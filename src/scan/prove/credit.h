@@ -13,7 +13,7 @@ struct Credit {
   enum Share {
     kStep,    // One of the protocol's own calls, such as a digest's final.
     kBulk,    // A callee that took a key or data, and did a third of the work.
-    kPart,  // Another callee that takes an address, or a function that filled a table.
+    kPart,    // Another callee that takes an address, or a function that filled a table.
     kDetail,  // Any other callee.
   };
 

@@ -87,7 +87,8 @@ std::vector<Trial> suspicious_trials(const Sum& sum) {
 
 // Enough to make sums overflow, and to read every entry of sixteen tables many times.
 std::vector<Trial> thorough_trials(const Sum& sum) {
-  std::vector<Trial> trials = {{sum.sample(1000, 0)}, {Bytes(sum.sample(6000 / sum.lengths.unit, 0).size(), 0xff)}};
+  std::vector<Trial> trials = {{sum.sample(1000, 0)},
+                               {Bytes(sum.sample(6000 / sum.lengths.unit, 0).size(), 0xff)}};
   for (size_t byte = 0; byte < 256; ++byte)
     trials.push_back({Bytes(sum.sample(1, 0).size(), byte)});
   const size_t units = std::min<uint64_t>(1500, sum.longest()) / sum.lengths.unit;

@@ -44,7 +44,8 @@ std::optional<Verdict> test_checksum(const Sum& sum, std::string_view guess) {
   const bool too_short = sum.lengths.fixed != 0 && sum.lengths.fixed < 4;
   // Words in several arguments are left to test_checksum_parts, which varies them all.
   const bool has_more_words = sum.takes_a_value() && sum.protocol.main_step().find(Use::kConstant);
-  if (sum.result_width < 16 || too_short || has_more_words || !moves_like_a_sum(sum, 0)) return std::nullopt;
+  if (sum.result_width < 16 || too_short || has_more_words || !moves_like_a_sum(sum, 0))
+    return std::nullopt;
   for (const auto form :
        {ChecksumFunction::kComplemented, ChecksumFunction::kFolded, ChecksumFunction::kPartial}) {
     // Adding up words is common enough, so a sum that is never folded needs the guess's word too.

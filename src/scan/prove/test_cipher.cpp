@@ -31,8 +31,7 @@ std::vector<Step> steps_with_sizes(const Subject& subject, const Function& funct
   if (subject.guess == "des" && addresses <= 2) integers.insert(integers.begin(), {Use::kScratch});
   Choices pointers = {{Use::kContext}, {Use::kScratch}};
   // Beside a context, an IV, an input and an output may be a position in the key stream.
-  if (addresses > 4)
-    pointers.push_back({Use::kFilled});
+  if (addresses > 4) pointers.push_back({Use::kFilled});
   std::vector<Step> steps = steps_for(function, pointers, integers);
   std::erase_if(steps, [&](const Step& step) {
     std::multiset<uint64_t> given;

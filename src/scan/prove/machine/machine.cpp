@@ -174,7 +174,8 @@ Object& Machine::load_variable(uint64_t number) {
   const bool on_stack = number >= kFirstStackObject;
   std::vector<Object>& region = on_stack ? stack_ : heap_;
   const uint64_t slot = number - (on_stack ? kFirstStackObject : kFirstHeapObject);
-  if (slot >= region.size() || !region[slot].live) throw Trap{"follows a null or wild pointer", true};
+  if (slot >= region.size() || !region[slot].live)
+    throw Trap{"follows a null or wild pointer", true};
   return region[slot];
 }
 
@@ -210,7 +211,8 @@ std::span<uint8_t> Machine::write(uint64_t address, uint64_t size) {
 }
 
 uint64_t Machine::create(std::vector<Object>& region, size_t slot, Word size) {
-  if (size > kLargestObject || memory_ + size > kMostMemory) throw Trap{"needs too much memory", true};
+  if (size > kLargestObject || memory_ + size > kMostMemory)
+    throw Trap{"needs too much memory", true};
   memory_ += size;
   spent_ += size / kBytesPerInstruction / 8;
   if (slot == region.size()) region.emplace_back();
@@ -312,7 +314,8 @@ void Machine::execute_on_memory(const Instruction& instruction, Word* registers)
       spend(size / kBytesPerInstruction);
       break;
     case Op::kReserve:
-      if (kFirstStackObject + stack_.size() == kObjectLimit) throw Trap{"needs too much memory", true};
+      if (kFirstStackObject + stack_.size() == kObjectLimit)
+        throw Trap{"needs too much memory", true};
       registers[instruction.result] =
           address_of(kFirstStackObject + create(stack_, stack_.size(), a));
       break;

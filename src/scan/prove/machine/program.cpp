@@ -67,7 +67,8 @@ class Program::Modules {
   }
 
   Object& object(uint64_t number) {
-    if (number == 0 || number >= objects_.size()) throw Trap{"follows a null or wild pointer", true};
+    if (number == 0 || number >= objects_.size())
+      throw Trap{"follows a null or wild pointer", true};
     return objects_[number];
   }
 
