@@ -1,5 +1,6 @@
 #include "pipeline/store.h"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "pipeline/entry_text.h"
@@ -111,6 +112,17 @@ void parse_entries(const Pipeline& pipeline, Table& table, const Json& entries) 
     throw Error("the starting values are missing");
 }
 
+// The library casts any number to the type that is asked for, so none may be too large for one.
+bool check_limits(int depth, Json::parse_event_t /*event*/, const Json& value) {
+  if (depth > kDeepestNesting) throw Error("it nests deeper than {}", kDeepestNesting);
+  if (!value.is_number()) return true;
+  const auto number = value.get<double>();
+  const bool fits =
+      value.is_number_float() ? number >= 0 && number <= 1 : std::abs(number) <= INT32_MAX;
+  if (!fits) throw Error("{} is neither a share nor a whole number of 32 bits", number);
+  return true;
+}
+
 StoredPipeline parse(const Json& json) {
   if (const int version = json.at("format_version"); version != kFormatVersion) {
     throw Error("it has format version {}, and this offramp reads {}", version, kFormatVersion);
@@ -140,12 +152,8 @@ std::string pipeline_json(const StoredPipeline& stored) {
 }
 
 StoredPipeline parse_pipeline_json(std::string_view text) {
-  const auto limit_nesting = [](int depth, Json::parse_event_t, const Json&) {
-    if (depth > kDeepestNesting) throw Error("it nests deeper than {}", kDeepestNesting);
-    return true;
-  };
   try {
-    return parse(Json::parse(text, limit_nesting));
+    return parse(Json::parse(text, check_limits));
   } catch (const Json::exception& error) {
     throw Error("{:.200}", error.what());
   }
