@@ -7,6 +7,7 @@
 
 #include "deploy/p4runtime/entries.h"
 #include "deploy/testbed/testbed.h"
+#include "harness/scale.h"
 
 namespace offramp {
 namespace {

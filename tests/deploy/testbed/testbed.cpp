@@ -146,9 +146,4 @@ std::map<std::string, uint64_t> classes_at(const Words& place, const std::string
   return nlohmann::json::parse(must_offramp(Words{"status", "--json"} + place)).at(key);
 }
 
-size_t scaled(size_t usual) {
-  const char* scale = std::getenv("OFFRAMP_TEST_SCALE");
-  return usual * (scale == nullptr ? 1 : std::stoul(scale));
-}
-
 }  // namespace offramp

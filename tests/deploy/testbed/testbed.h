@@ -89,7 +89,4 @@ std::string bundle_of(const Scratch& scratch, const std::string& name, const Mod
 // The packets of each class, from `offramp status`.
 std::map<std::string, uint64_t> classes_at(const Words& place, const std::string& key = "classes");
 
-// `usual` times OFFRAMP_TEST_SCALE.
-size_t scaled(size_t usual);
-
 }  // namespace offramp

@@ -9,6 +9,7 @@
 
 #include "deploy/testbed/testbed.h"
 #include "deploy/xdp/kernel.h"
+#include "harness/scale.h"
 
 namespace offramp {
 namespace {

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "circuit/simd.h"
+#include "harness/scale.h"
 
 namespace offramp {
 namespace {
@@ -229,8 +230,7 @@ RealBatch random_reals(Dice& dice, const Model& model, size_t rows) {
 }
 
 void for_each_seed(size_t usual, const std::function<void(Dice&)>& check) {
-  const char* scale = std::getenv("OFFRAMP_TEST_SCALE");
-  const size_t seeds = usual * (scale != nullptr ? std::stoul(scale) : 1);
+  const size_t seeds = scaled(usual);
   for (size_t seed = 0; seed < seeds && !testing::Test::HasFailure(); ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     Dice dice(seed);
