@@ -11,6 +11,9 @@
 
 #include "dataset/csv.h"
 #include "dataset/label_list.h"
+#include "device/placement.h"
+#include "findings/advice.h"
+#include "findings/profile.h"
 #include "formats/model_file.h"
 #include "model/evaluate.h"
 #include "packet/field_reader.h"
@@ -109,12 +112,30 @@ void entries(std::string_view bytes) {
 
 void policy(std::string_view bytes) { read_policy(file_holding(bytes), program()); }
 
+void device(std::string_view bytes) { place(program(), read_device(file_holding(bytes))); }
+
+// The finding that cards and profiles are for.
+Finding finding() {
+  return {.function = "crc32", .algorithm = "crc", .parameters = {{"width", 32}}};
+}
+
+void card(std::string_view bytes) { advise(read_card(file_holding(bytes)), finding(), finding()); }
+
+void perf(std::string_view bytes) {
+  Scan scan{.findings = {finding()}};
+  apply_profile(file_holding(bytes), scan);
+  require(scan.findings.front().cpu_share >= 0, "a share is negative, or no number");
+}
+
 constexpr auto kTargets = std::to_array<FuzzTarget>({
     {"capture", capture},
+    {"card", card},
     {"commands", entries<read_commands>},
+    {"device", device},
     {"labels", labels},
     {"lightgbm", model},
     {"onnx", model},
+    {"perf", perf},
     {"pipeline", pipeline},
     {"policy", policy},
     {"runtime", entries<read_runtime_json>},

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <functional>
 #include <string_view>
 
 #include "pipeline/store.h"
@@ -25,6 +26,9 @@ bool is_bundle(const Path& folder);
 
 // Reads the target's name and the pipeline, and no other file.
 Bundle read_bundle(const Path& folder);
+
+// The same for a caller that needs one table at a time. Its errors get the file's name.
+void read_bundle(const Path& folder, const std::function<void(PipelineReader&)>& read);
 
 // Throws if a bundle written there would replace anything but a bundle or an empty folder.
 void check_output_folder(const Path& folder);

@@ -9,17 +9,23 @@ bool is_bundle(const Path& folder) {
 }
 
 Bundle read_bundle(const Path& folder) {
+  Bundle bundle;
+  read_bundle(folder, [&](PipelineReader& reader) { bundle = reader.take_all(); });
+  return bundle;
+}
+
+void read_bundle(const Path& folder, const std::function<void(PipelineReader&)>& read) {
   const Path path = folder / kPipelineFile;
   if (!exists(path)) {
     throw Error("{}: {}; make one with `offramp compile MODEL -o DIR`", folder,
                 exists(folder) ? "is not a bundle, since it holds no pipeline.json"
                                : "there is no such bundle");
   }
-  const std::string text = read_file(path);
+  std::string text = read_file(path);
   try {
-    Bundle bundle = parse_pipeline_json(text);
-    find_target(bundle.target);
-    return bundle;
+    PipelineReader reader(std::string(std::move(text)));  // Which frees the text.
+    find_target(reader.program().target);
+    read(reader);
   } catch (const Error& error) {
     throw Error("{}: {}; compile the bundle again", path, error.what());
   }

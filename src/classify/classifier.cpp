@@ -26,7 +26,11 @@ Classifier load_bundle(const Path& folder, const LoadOptions& options) {
     throw Error("{}: a bundle's confidence is in its entries; give --min-confidence to `compile`",
                 folder);
   }
-  Pipeline pipeline = read_bundle(folder).pipeline;
+  std::optional<Interpreter> tables;
+  read_bundle(folder, [&](PipelineReader& reader) {
+    tables.emplace(reader.program().pipeline, [&](size_t i) { return reader.take_step(i); });
+  });
+  const Pipeline& pipeline = tables->program();
   std::vector<Feature> features;
   features.reserve(pipeline.inputs.size());
   for (const std::string& name : pipeline.inputs) features.push_back({name});
@@ -41,7 +45,7 @@ Classifier load_bundle(const Path& folder, const LoadOptions& options) {
     features = model->features;
   }
   name_inputs(features, options, folder);
-  return {std::move(pipeline), std::move(features), std::move(model)};
+  return {std::move(*tables), std::move(features), std::move(model)};
 }
 
 }  // namespace
@@ -52,19 +56,19 @@ Classifier::Classifier(Model model, std::optional<double> min_confidence)
       unsure_of_(min_confidence ? std::optional(model) : std::nullopt),
       engine_(min_confidence ? with_unsure(std::move(model), *min_confidence) : std::move(model)) {}
 
-Classifier::Classifier(Pipeline pipeline, std::vector<Feature> features, std::optional<Model> model)
+Classifier::Classifier(Interpreter tables, std::vector<Feature> features,
+                       std::optional<Model> model)
     : features_(std::move(features)),
       needs_finite_(model && needs_finite(*model)),
       engine_(std::move(model)),
-      pipeline_(std::make_unique<Pipeline>(std::move(pipeline))),
-      interpreter_(*pipeline_) {}
+      interpreter_(std::move(tables)) {}
 
 const std::vector<std::string>& Classifier::labels() const {
-  return runs_tables() ? pipeline_->labels : engine_->model().labels;
+  return runs_tables() ? interpreter_->program().labels : engine_->model().labels;
 }
 
 std::optional<uint32_t> Classifier::unsure() const {
-  if (runs_tables()) return pipeline_->unsure;
+  if (runs_tables()) return interpreter_->program().unsure;
   return unsure_of_ ? std::optional<uint32_t>(labels().size() - 1) : std::nullopt;
 }
 

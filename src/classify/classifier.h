@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -17,12 +16,12 @@ class Classifier {
  public:
   // With a confidence, the model gets a class "unsure".
   explicit Classifier(Model model, std::optional<double> min_confidence = {});
-  Classifier(Pipeline pipeline, std::vector<Feature> features, std::optional<Model> model);
+  Classifier(Interpreter tables, std::vector<Feature> features, std::optional<Model> model);
 
   // The model as it was given. A bundle has these two only if it was loaded with its model.
   const Model& model() const { return unsure_of_ ? *unsure_of_ : engine().model(); }
   const Engine& engine() const { return engine_.value(); }
-  bool runs_tables() const { return pipeline_ != nullptr; }
+  bool runs_tables() const { return interpreter_.has_value(); }
 
   const std::vector<Feature>& features() const { return features_; }
   const std::vector<std::string>& labels() const;
@@ -40,7 +39,6 @@ class Classifier {
   bool needs_finite_ = false;
   std::optional<Model> unsure_of_;  // What the engine's model was before it got that class.
   std::optional<Engine> engine_;
-  std::unique_ptr<Pipeline> pipeline_;
   std::optional<Interpreter> interpreter_;
 };
 

@@ -88,6 +88,10 @@ Device parse_profile(const Json& profile, const Path& file) {
 
 bool Device::has(Match match) const { return std::ranges::count(match_kinds, match) > 0; }
 
+Device read_device(const Path& file) {
+  return read_profile_file(file, [&](const Json& profile) { return parse_profile(profile, file); });
+}
+
 std::vector<std::string> device_names() {
   std::vector<std::string> names;
   for (const auto& file : std::filesystem::directory_iterator(profile_folder())) {
@@ -105,7 +109,7 @@ Device load_device(const std::string& name_or_path) {
     throw Error("{} is neither a profile's file nor one of the switches {}{}", name_or_path,
                 fmt::join(names, ", "), did_you_mean(name_or_path, names));
   }
-  return read_profile_file(path, [&](const Json& profile) { return parse_profile(profile, path); });
+  return read_device(path);
 }
 
 Device after_reserving(Device device, double share) {

@@ -78,6 +78,8 @@ struct Device {
   bool has(Match match) const;
 };
 
+Device read_device(const Path& file);
+
 // The names of the profiles that come with offramp.
 std::vector<std::string> device_names();
 

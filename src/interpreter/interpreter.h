@@ -14,8 +14,13 @@ namespace offramp {
 // Any number of threads may share one.
 class Interpreter {
  public:
-  // The pipeline must be valid, and outlive this.
-  explicit Interpreter(const Pipeline& pipeline) : pipeline_(pipeline), plan_(plan_for(pipeline)) {}
+  // The pipeline must be valid.
+  Interpreter(Pipeline program, const StepSource& step_at)
+      : pipeline_(std::move(program)), plan_(plan_for(pipeline_, step_at)) {}
+  explicit Interpreter(const Pipeline& pipeline)
+      : Interpreter(pipeline, [&](size_t i) { return pipeline.steps[i]; }) {}
+
+  const Pipeline& program() const { return pipeline_; }
 
   // A batch has a column for each input, and `classes` a place for each row. A value that a header
   // field cannot have is an Error.
@@ -23,7 +28,7 @@ class Interpreter {
   void classify(const RealBatch& batch, std::span<uint32_t> classes) const;
 
  private:
-  const Pipeline& pipeline_;
+  Pipeline pipeline_;
   Plan plan_;
 };
 

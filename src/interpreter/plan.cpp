@@ -159,9 +159,9 @@ class Planner {
 
 }  // namespace
 
-Plan plan_for(const Pipeline& pipeline) {
-  Planner planner(pipeline);
-  for (const Step& step : pipeline.steps) std::visit(planner, step);
+Plan plan_for(const Pipeline& program, const StepSource& step_at) {
+  Planner planner(program);
+  for (size_t i = 0; i < program.steps.size(); ++i) std::visit(planner, step_at(i));
   return std::move(planner).finish();
 }
 

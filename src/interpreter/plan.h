@@ -7,6 +7,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <variant>
 #include <vector>
 
@@ -44,6 +45,9 @@ struct Plan {
   size_t column_count = 0;
 };
 
-Plan plan_for(const Pipeline& pipeline);
+// Gives a program's step with its entries, so that those of all tables need not be held at once.
+using StepSource = std::function<Step(size_t index)>;
+
+Plan plan_for(const Pipeline& program, const StepSource& step_at);
 
 }  // namespace offramp

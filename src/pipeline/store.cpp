@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "pipeline/entry_text.h"
 #include "pipeline/validate.h"
@@ -100,10 +101,10 @@ Entry parse_entry(const Pipeline& pipeline, const Table& table, std::string_view
   return entry;
 }
 
-void parse_entries(const Pipeline& pipeline, Table& table, const Json& entries) {
+void parse_entries(const Pipeline& pipeline, Table& table, const std::vector<std::string>& texts) {
   try {
-    for (const Json& text : entries) {
-      table.entries.push_back(parse_entry(pipeline, table, text.get_ref<const std::string&>()));
+    for (const std::string& text : texts) {
+      table.entries.push_back(parse_entry(pipeline, table, text));
     }
   } catch (const Error& error) {
     throw Error("table {}, entry {}: {}", table.name, table.entries.size() + 1, error.what());
@@ -123,7 +124,7 @@ bool check_limits(int depth, Json::parse_event_t /*event*/, const Json& value) {
   return true;
 }
 
-StoredPipeline parse(const Json& json) {
+StoredPipeline parse_program(const Json& json) {
   if (const int version = json.at("format_version"); version != kFormatVersion) {
     throw Error("it has format version {}, and this offramp reads {}", version, kFormatVersion);
   }
@@ -132,11 +133,6 @@ StoredPipeline parse(const Json& json) {
   pipeline.unsure = optional_index(json.at("unsure"));
   for (const Json& step : json.at("steps")) pipeline.steps.push_back(parse_step(step));
   validate_program(pipeline);
-  for (size_t i = 0; i < pipeline.steps.size(); ++i) {
-    if (auto* table = std::get_if<Table>(&pipeline.steps[i])) {
-      parse_entries(pipeline, *table, json.at("steps").at(i).at("entries"));
-    }
-  }
   return stored;
 }
 
@@ -151,12 +147,31 @@ std::string pipeline_json(const StoredPipeline& stored) {
   return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-StoredPipeline parse_pipeline_json(std::string_view text) {
-  try {
-    return parse(Json::parse(text, check_limits));
-  } catch (const Json::exception& error) {
-    throw Error("{:.200}", error.what());
+PipelineReader::PipelineReader(std::string_view text) try {
+  Json json = Json::parse(text, check_limits);
+  program_ = parse_program(json);
+  for (Json& step : json.at("steps")) {
+    std::vector<std::string>& texts = entries_.emplace_back();
+    if (!step.contains("table")) continue;
+    for (Json& entry : step.at("entries"))
+      texts.push_back(std::move(entry.get_ref<std::string&>()));
   }
+} catch (const Json::exception& error) {
+  throw Error("{:.200}", error.what());
+}
+
+Step PipelineReader::take_step(size_t index) {
+  Step step = program_.pipeline.steps[index];
+  if (auto* table = std::get_if<Table>(&step)) {
+    parse_entries(program_.pipeline, *table, std::exchange(entries_[index], {}));
+  }
+  return step;
+}
+
+StoredPipeline PipelineReader::take_all() {
+  StoredPipeline all = program_;
+  for (size_t i = 0; i < entries_.size(); ++i) all.pipeline.steps[i] = take_step(i);
+  return all;
 }
 
 }  // namespace offramp

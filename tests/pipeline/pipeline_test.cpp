@@ -40,6 +40,13 @@ TEST(Pipeline, FormatOneOpensAndRuns) {
   EXPECT_THAT(carried_between_passes(stored.pipeline), testing::ElementsAre(3));
 }
 
+TEST(Pipeline, AReaderGivesEntriesOnlyWithTheirStep) {
+  PipelineReader reader(kStored);
+  EXPECT_THAT(std::get<Table>(reader.program().pipeline.steps[1]).entries, testing::IsEmpty());
+  EXPECT_THAT(std::get<Table>(reader.take_step(1)).entries,
+              testing::ElementsAre(Entry{{{10, 20}}, {2}}, Entry{{{0, 30}}, {1}}));
+}
+
 TEST(Pipeline, ADamagedFileIsRefusedWithTheCause) {
   const auto reading = [](const std::string& text) { return [=] { parse_pipeline_json(text); }; };
   EXPECT_THAT(reading(changed("\"format_version\": 1", "\"format_version\": 7")),
