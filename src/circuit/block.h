@@ -8,14 +8,13 @@
 
 namespace offramp {
 
-constexpr size_t kCacheLine = 64;
-
 // Up to `Columns::kBlock` rows of a batch. Its columns may be read to the full length.
 template <typename Value>
 class Block {
  public:
   explicit Block(const Columns<Value>& batch, size_t first = 0) : batch_(batch), first_(first) {}
 
+  const Columns<Value>& batch() const { return batch_; }
   size_t rows() const { return std::min(batch_.rows() - first_, Columns<Value>::kBlock); }
   const Value* column(size_t index) const { return batch_.column(index) + first_; }
 
@@ -28,11 +27,19 @@ class Block {
     return batch_.upcoming().subspan(index * kShare, kShare);
   }
 
-  // Asks memory for some rows' worth of it, so that it arrives while this block is worked on.
-  void prefetch_next(size_t index, size_t first_row, size_t count) const {
-    const std::span<const std::byte> next = upcoming(index);
-    for (size_t at = 0; !next.empty() && at < count * sizeof(Value); at += kCacheLine) {
-      __builtin_prefetch(&next[first_row * sizeof(Value) + at], 0, 2);
+  // Asks memory for one part of the next block, so that it arrives while this one is worked on. A
+  // part is `size` values. Parts run down one column after another, since memory sends long runs
+  // twice as fast as a few lines from each column in turn.
+  //
+  // GCC takes a function that only prefetches to do nothing, and drops its calls unless inlined.
+  [[gnu::always_inline]] void prefetch_next(size_t part, size_t size) const {
+    const size_t parts_in_column = Columns<Value>::kBlock / size;
+    const size_t bytes = size * sizeof(Value);
+    const std::span<const std::byte> next = upcoming(part / parts_in_column);
+    if (next.empty()) return;
+#pragma GCC unroll 8
+    for (size_t at = 0; at < bytes; at += kCacheLine) {
+      __builtin_prefetch(&next[part % parts_in_column * bytes + at], 0, 2);
     }
   }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "bundle/bundle.h"
+#include "circuit/reals.h"
 #include "formats/model_file.h"
 #include "model/unsure.h"
 #include "support/error.h"
@@ -14,6 +15,15 @@ namespace {
 // Trees have a way for every value. Arithmetic on NaN would silently give the first class.
 bool needs_finite(const Model& model) {
   return !std::holds_alternative<Forest>(model.form) || !model.layers.empty();
+}
+
+[[noreturn]] void refuse(const Feature& feature, double value) {
+  throw Error("{} is {}, which only trees can take; fill in a number", feature.name,
+              std::isnan(value) ? "missing" : "infinite");
+}
+
+void check_finite(const Feature& feature, double value) {
+  if (!std::isfinite(value)) refuse(feature, value);
 }
 
 void name_inputs(std::vector<Feature>& features, const LoadOptions& options, const Path& path) {
@@ -72,28 +82,33 @@ std::optional<uint32_t> Classifier::unsure() const {
   return unsure_of_ ? std::optional<uint32_t>(labels().size() - 1) : std::nullopt;
 }
 
-void Classifier::check_finite(size_t feature, std::span<const double> values) const {
-  if (!needs_finite_) return;
-  const auto odd = std::ranges::find_if(values, [](double x) { return !std::isfinite(x); });
-  if (odd == values.end()) return;
-  throw Error("{} is {}, which only trees can take; fill in a number", features()[feature].name,
-              std::isnan(*odd) ? "missing" : "infinite");
+template <typename Value>
+void Classifier::classify_batch(const Columns<Value>& batch, std::span<uint32_t> classes) const {
+  if constexpr (std::is_floating_point_v<Value>) {
+    for (size_t i = 0; needs_finite_ && i < features().size(); ++i) {
+      const std::span column(batch.column(i), batch.rows());
+      if (all_finite(column)) continue;
+      for (const Value value : column) check_finite(features_[i], value);
+    }
+  }
+  runs_tables() ? interpreter_->classify(batch, classes) : engine_->classify(batch, classes);
 }
 
 void Classifier::classify(const FieldBatch& batch, std::span<uint32_t> classes) const {
-  runs_tables() ? interpreter_->classify(batch, classes) : engine_->classify(batch, classes);
+  classify_batch(batch, classes);
+}
+
+void Classifier::classify(const FloatBatch& batch, std::span<uint32_t> classes) const {
+  classify_batch(batch, classes);
 }
 
 void Classifier::classify(const RealBatch& batch, std::span<uint32_t> classes) const {
-  for (size_t i = 0; i < features().size(); ++i) check_finite(i, {batch.column(i), batch.rows()});
-  runs_tables() ? interpreter_->classify(batch, classes) : engine_->classify(batch, classes);
+  classify_batch(batch, classes);
 }
 
 uint32_t Classifier::classify(std::span<const double> row) const {
   if (!runs_tables()) {
-    for (size_t i = 0; i < row.size(); ++i) {
-      if (!std::isfinite(row[i])) check_finite(i, row.subspan(i, 1));
-    }
+    for (size_t i = 0; needs_finite_ && i < row.size(); ++i) check_finite(features_[i], row[i]);
     return engine_->classify(row);
   }
   RealBatch batch(row.size(), 1);

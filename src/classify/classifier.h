@@ -29,11 +29,13 @@ class Classifier {
 
   // The batch starts with a column for each feature. A value that cannot be classified is an Error.
   void classify(const FieldBatch& batch, std::span<uint32_t> classes) const;
+  void classify(const FloatBatch& batch, std::span<uint32_t> classes) const;
   void classify(const RealBatch& batch, std::span<uint32_t> classes) const;
   uint32_t classify(std::span<const double> row) const;
 
  private:
-  void check_finite(size_t feature, std::span<const double> values) const;
+  template <typename Value>
+  void classify_batch(const Columns<Value>& batch, std::span<uint32_t> classes) const;
 
   std::vector<Feature> features_;
   bool needs_finite_ = false;

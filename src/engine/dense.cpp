@@ -232,11 +232,12 @@ const RealBatch& outputs_of_block(const Model& model, Block<Value> block) {
   thread_local WideTile tile;
   const bool linear = is_linear(model);
   RealBatch* outputs = nullptr;
+  size_t part = 0;
   for (size_t first = 0; first < block.rows(); first += kRows) {
     double* const input = tile.start(model.features.size());
     for (size_t feature = 0; feature < model.features.size(); ++feature) {
       const Value* const column = block.column(feature) + first;
-      block.prefetch_next(feature, first, kRows);
+      block.prefetch_next(part++, kRows);
 #pragma GCC unroll 4
       for (size_t row = 0; row < kRows; row += WideTile::kLanes) {
         hn::StoreU(load_real(column + row), WideTile::kTag, input + feature * kRows + row);

@@ -4,13 +4,13 @@
 #include <cmath>
 #include <tuple>
 
+#include "circuit/reals.h"
 #include "engine/decide.h"
 #include "engine/dense.h"
 #include "engine/forest_blocks.h"
 #include "engine/forest_walk.h"
 #include "engine/lazy.h"
 #include "engine/linear_screen.h"
-#include "engine/transpose.h"
 #include "model/evaluate.h"
 #include "support/parallel.h"
 
@@ -79,7 +79,8 @@ class Engine::Parts {
   }
 
  private:
-  void classify(Block<uint32_t> block, uint32_t* classes) {
+  template <typename Value>
+  void classify(Block<Value> block, uint32_t* classes) {
     constexpr size_t kMostDoubts = 32;
     if (!screen_) return classify_exactly(block, classes);
     const std::span<const size_t> doubts = screen_block(*screen_, block, classes);
@@ -87,16 +88,23 @@ class Engine::Parts {
     for (const size_t i : doubts) classes[i] = classify(row_of(block, i, model_.features.size()));
   }
 
-  // Tables often hold header fields, whose circuit is a third the size.
-  void classify(Block<double> block, uint32_t* classes) {
-    const bool by_circuit = forest_ != nullptr && model_.layers.empty();
-    const FieldBatch* fields = by_circuit ? as_fields(block, model_.features.size()) : nullptr;
-    fields != nullptr ? classify_exactly(Block(*fields), classes)
-                      : classify_exactly(block, classes);
+  // Reals often hold header fields, whose circuit is a third the size.
+  template <typename Value>
+  void classify_exactly(Block<Value> block, uint32_t* classes) {
+    const size_t width = model_.features.size();
+    if constexpr (std::is_floating_point_v<Value>) {
+      const FieldBatch* fields = as_fields(block, width);
+      if (fields != nullptr) return classify_exactly(Block(*fields), classes);
+    }
+    if constexpr (std::is_same_v<Value, float>) {
+      classify_exactly(Block(as_doubles(block, width)), classes);
+    } else {
+      classify_by_form(block, classes);
+    }
   }
 
   template <typename Value>
-  void classify_exactly(Block<Value> block, uint32_t* classes) {
+  void classify_by_form(Block<Value> block, uint32_t* classes) {
     if (forest_ == nullptr) return decide_columns(model_, dense_outputs(model_, block), classes);
     if (model_.layers.empty()) return classify_by_forest(block, classes);
     classify_by_forest(Block(dense_outputs(model_, block)), classes);
@@ -128,6 +136,10 @@ Engine::~Engine() = default;
 const Model& Engine::model() const { return parts_->model(); }
 
 void Engine::classify(const FieldBatch& batch, std::span<uint32_t> classes) const {
+  parts_->classify(batch, 0, batch.rows(), classes.data());
+}
+
+void Engine::classify(const FloatBatch& batch, std::span<uint32_t> classes) const {
   parts_->classify(batch, 0, batch.rows(), classes.data());
 }
 

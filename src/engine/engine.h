@@ -26,6 +26,7 @@ class Engine {
 
   // A batch has a column for each of the model's features, and `classes` a place for each row.
   void classify(const FieldBatch& batch, std::span<uint32_t> classes) const;
+  void classify(const FloatBatch& batch, std::span<uint32_t> classes) const;
   void classify(const RealBatch& batch, std::span<uint32_t> classes) const;
 
   // The same, shared among all cores.

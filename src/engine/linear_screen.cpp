@@ -26,7 +26,33 @@ constexpr size_t kVectors = 4;
 constexpr size_t kRows = kVectors * kLanes;
 using Vector = hn::Vec<decltype(kFloat)>;
 
-// The bias plus the weighted columns, for a tile of rows.
+// Each fills a tile's column.
+
+HWY_INLINE void to_floats(const float* values, float* floats) {
+  hwy::CopyBytes<kRows * sizeof(float)>(values, floats);
+}
+
+HWY_INLINE void to_floats(const uint32_t* values, float* floats) {
+#pragma GCC unroll 4
+  for (size_t row = 0; row < kRows; row += kLanes) {
+    hn::Store(hn::ConvertTo(kFloat, hn::Load(kUnsigned, values + row)), kFloat, floats + row);
+  }
+}
+
+// Some targets turn a double that is too large into the largest float, which would raise no doubt.
+HWY_INLINE void to_floats(const double* values, float* floats) {
+  constexpr hn::CappedTag<double, kLanes> kDouble;
+  constexpr hn::Rebind<float, decltype(kDouble)> kNarrow;
+#pragma GCC unroll 8
+  for (size_t row = 0; row < kRows; row += hn::Lanes(kDouble)) {
+    const auto value = hn::DemoteTo(kNarrow, hn::Load(kDouble, values + row));
+    const auto fits = hn::Lt(hn::Abs(value), hn::Set(kNarrow, FLT_MAX));
+    hn::Store(hn::IfThenElse(fits, value, hn::Inf(kNarrow)), kNarrow, floats + row);
+  }
+}
+
+// The bias plus the weighted columns, or their sizes, for a tile of rows.
+template <bool kSizes>
 HWY_INLINE void weigh(const float* row, size_t features, const float* tile,
                       Vector (&sums)[kVectors]) {
 #pragma GCC unroll 4
@@ -35,7 +61,8 @@ HWY_INLINE void weigh(const float* row, size_t features, const float* tile,
     const Vector weight = hn::Set(kFloat, row[1 + i]);
 #pragma GCC unroll 4
     for (size_t v = 0; v < kVectors; ++v) {
-      sums[v] = hn::MulAdd(weight, hn::LoadU(kFloat, tile + v * kLanes), sums[v]);
+      const Vector value = hn::Load(kFloat, tile + v * kLanes);
+      sums[v] = hn::MulAdd(weight, kSizes ? hn::Abs(value) : value, sums[v]);
     }
   }
 }
@@ -54,7 +81,7 @@ uint64_t screen_tile(const LinearScreen& screen, const float* tile, uint32_t* cl
   Vector sums[kVectors];
   const float* row = screen.rows.data();
   for (uint32_t score = 0; score < screen.scores; ++score, row += 1 + screen.features) {
-    weigh(row, screen.features, tile, sums);
+    weigh</*kSizes=*/false>(row, screen.features, tile, sums);
 #pragma GCC unroll 4
     for (size_t v = 0; v < kVectors; ++v) {
       auto& [best, next, place] = races[v];
@@ -67,7 +94,7 @@ uint64_t screen_tile(const LinearScreen& screen, const float* tile, uint32_t* cl
 
   // Each of two scores is rounded once for each addition, and thrice within each term. Each time it
   // moves by at most half an epsilon of the terms' total size. The tolerance is twice all that.
-  weigh(row, screen.features, tile, sums);
+  weigh</*kSizes=*/true>(row, screen.features, tile, sums);
   const Vector tolerance = hn::Set(kFloat, 2 * (screen.features + 3) * FLT_EPSILON);
   uint64_t doubts = 0;
 #pragma GCC unroll 4
@@ -82,17 +109,15 @@ uint64_t screen_tile(const LinearScreen& screen, const float* tile, uint32_t* cl
   return doubts;
 }
 
-void screen_block(const LinearScreen& screen, Block<uint32_t> block, uint32_t* classes,
+template <typename Value>
+void screen_block(const LinearScreen& screen, Block<Value> block, uint32_t* classes,
                   std::vector<size_t>& doubts) {
   float* const tile = scratch<float, LinearScreen>(screen.features).column(0);
+  size_t part = 0;
   for (size_t first = 0; first < block.rows(); first += kRows) {
     for (size_t i = 0; i < screen.features; ++i) {
-      const uint32_t* const column = block.column(i) + first;
-#pragma GCC unroll 4
-      for (size_t row = 0; row < kRows; row += kLanes) {
-        hn::StoreU(hn::ConvertTo(kFloat, hn::LoadU(kUnsigned, column + row)), kFloat,
-                   tile + i * kRows + row);
-      }
+      block.prefetch_next(part++, kRows);
+      to_floats(block.column(i) + first, tile + i * kRows);
     }
     for (uint64_t bits = screen_tile(screen, tile, classes + first); bits != 0; bits &= bits - 1) {
       const size_t row = first + std::countr_zero(bits);
@@ -115,7 +140,8 @@ std::optional<LinearScreen> make_screen(const Model& model) {
   LinearScreen screen{model.features.size(), polynomial.bias.size()};
 
   // Sizes start above the numbers that a float holds with fewer digits.
-  std::vector<double> sizes(1 + screen.features, FLT_MIN / FLT_EPSILON);
+  constexpr double kTiny = FLT_MIN / FLT_EPSILON;
+  std::vector<double> sizes(1 + screen.features, kTiny);
   for (size_t score = 0; score < screen.scores; ++score) {
     const std::vector<Term>& terms = polynomial.terms[score];
     double bias = polynomial.bias[score];
@@ -129,17 +155,24 @@ std::optional<LinearScreen> make_screen(const Model& model) {
     screen.rows.push_back(bias);
     for (const Term& term : terms) screen.rows.push_back(term.linear);
   }
+  // A value that is too small for a float loses digits too.
+  for (size_t i = 1; i < sizes.size(); ++i) sizes[0] += sizes[i] * kTiny;
   screen.rows.insert(screen.rows.end(), sizes.begin(), sizes.end());
   return screen;
 }
 
-std::span<const size_t> screen_block(const LinearScreen& screen, Block<uint32_t> block,
+template <typename Value>
+std::span<const size_t> screen_block(const LinearScreen& screen, Block<Value> block,
                                      uint32_t* classes) {
   thread_local std::vector<size_t> doubts;
   doubts.clear();
-  OFFRAMP_KERNEL(screen_block)(screen, block, classes, doubts);
+  OFFRAMP_KERNEL(screen_block<Value>)(screen, block, classes, doubts);
   return doubts;
 }
+
+template std::span<const size_t> screen_block(const LinearScreen&, Block<uint32_t>, uint32_t*);
+template std::span<const size_t> screen_block(const LinearScreen&, Block<float>, uint32_t*);
+template std::span<const size_t> screen_block(const LinearScreen&, Block<double>, uint32_t*);
 
 }  // namespace offramp
 #endif

@@ -24,7 +24,8 @@ std::optional<LinearScreen> make_screen(const Model& model);
 
 // Gives each row its class, and returns the rows that are in doubt, which last until the thread's
 // next call. `classes` has room for a full block.
-std::span<const size_t> screen_block(const LinearScreen& screen, Block<uint32_t> block,
+template <typename Value>
+std::span<const size_t> screen_block(const LinearScreen& screen, Block<Value> block,
                                      uint32_t* classes);
 
 }  // namespace offramp

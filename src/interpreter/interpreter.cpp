@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "circuit/block.h"
+#include "circuit/reals.h"
 #include "pipeline/inputs.h"
 #include "support/error.h"
 
@@ -34,9 +35,13 @@ class Machine {
 
   void operator()(PutInput put) {
     const Value* const values = block_.column(put.variable);
-    if constexpr (std::is_integral_v<Value>) {
-      const bool as_it_is = pipeline_.source == Source::kPacket && bits_of(put.variable) <= 32;
-      if (as_it_is) return simulation_.put(values);
+    const int bits = bits_of(put.variable);
+    if (pipeline_.source == Source::kPacket && bits <= 32) {
+      if constexpr (std::is_integral_v<Value>) {
+        return simulation_.put(values);
+      } else if (Words wholes{}; to_whole(std::span(values, rows_), bits, wholes.data())) {
+        return simulation_.put(wholes.data());
+      }
     }
     put_halves(put.variable,
                [&](size_t row) { return checked_key(pipeline_, put.variable, values[row]); });
@@ -200,6 +205,10 @@ uint64_t checked_key(const Pipeline& pipeline, VariableId input, double value) {
 }
 
 void Interpreter::classify(const FieldBatch& batch, std::span<uint32_t> classes) const {
+  run(pipeline_, plan_, batch, classes);
+}
+
+void Interpreter::classify(const FloatBatch& batch, std::span<uint32_t> classes) const {
   run(pipeline_, plan_, batch, classes);
 }
 

@@ -25,6 +25,7 @@ class Interpreter {
   // A batch has a column for each input, and `classes` a place for each row. A value that a header
   // field cannot have is an Error.
   void classify(const FieldBatch& batch, std::span<uint32_t> classes) const;
+  void classify(const FloatBatch& batch, std::span<uint32_t> classes) const;
   void classify(const RealBatch& batch, std::span<uint32_t> classes) const;
 
  private:

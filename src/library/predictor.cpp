@@ -22,11 +22,9 @@ void classify_all(const Classifier& classifier, std::span<const Value> values,
   check_size(values.size(), classes.size() * width, "values");
   for (size_t first = 0; first < classes.size(); first += kBlockRows) {
     const size_t rows = std::min(kBlockRows, classes.size() - first);
-    const auto classify = [&](auto* batch) {
-      batch->set_upcoming(as_bytes(values.subspan((first + rows) * width)));
-      classifier.classify(*batch, classes.subspan(first, rows));
-    };
-    std::visit(classify, to_columns(&values[first * width], width, rows));
+    Columns<Value>& batch = to_columns(&values[first * width], width, rows);
+    batch.set_upcoming(as_bytes(values.subspan((first + rows) * width)));
+    classifier.classify(batch, classes.subspan(first, rows));
   }
 }
 

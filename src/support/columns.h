@@ -7,6 +7,8 @@
 
 namespace offramp {
 
+constexpr size_t kCacheLine = 64;
+
 // A batch of rows, stored a column at a time, which is the order that SIMD code wants.
 template <typename Value>
 class Columns {
@@ -18,8 +20,8 @@ class Columns {
       : width_(width),
         capacity_(capacity),
         // The extra cache line keeps the columns from competing for one cache set.
-        stride_((capacity + kBlock - 1) / kBlock * kBlock + 64 / sizeof(Value)),
-        values_(width * stride_) {}
+        stride_((capacity + kBlock - 1) / kBlock * kBlock + kLineValues),
+        lines_(width * stride_ / kLineValues) {}
 
   size_t width() const { return width_; }
   size_t capacity() const { return capacity_; }
@@ -30,8 +32,10 @@ class Columns {
   std::span<const std::byte> upcoming() const { return upcoming_; }
   void set_upcoming(std::span<const std::byte> bytes) { upcoming_ = bytes; }
 
-  Value* column(size_t index) { return values_.data() + index * stride_; }
-  const Value* column(size_t index) const { return values_.data() + index * stride_; }
+  Value* column(size_t index) { return reinterpret_cast<Value*>(lines_.data()) + index * stride_; }
+  const Value* column(size_t index) const {
+    return reinterpret_cast<const Value*>(lines_.data()) + index * stride_;
+  }
 
   // Adds a row to a batch that is not full.
   void append(std::span<const Value> row) {
@@ -46,11 +50,18 @@ class Columns {
   }
 
  private:
+  static constexpr size_t kLineValues = kCacheLine / sizeof(Value);
+
+  // A vector that lies across two cache lines takes twice as long to load or store.
+  struct alignas(kCacheLine) Line {
+    Value values[kLineValues];
+  };
+
   size_t width_;
   size_t capacity_;
   size_t stride_;
   size_t rows_ = 0;
-  std::vector<Value> values_;
+  std::vector<Line> lines_;
   std::span<const std::byte> upcoming_;
 };
 
@@ -59,5 +70,6 @@ using FieldBatch = Columns<uint32_t>;
 
 // Rows of a table; a missing value is NaN.
 using RealBatch = Columns<double>;
+using FloatBatch = Columns<float>;
 
 }  // namespace offramp

@@ -48,7 +48,9 @@ void check_random(Model (*make_model)(Dice&)) {
   for_each_seed(200, [&](Dice& dice) {
     const Model model = make_model(dice);
     expect_reference_answers(model, random_fields(dice, model, dice.below(700)));
-    expect_reference_answers(model, random_reals(dice, model, dice.below(700)));
+    const RealBatch reals = random_reals(dice, model, dice.below(700));
+    dice.one_in(3) ? expect_reference_answers(model, converted<float>(reals))
+                   : expect_reference_answers(model, reals);
   });
 }
 
@@ -70,17 +72,33 @@ TEST(Engine, TellsApartLinearScoresThatAreEqualAsFloats) {
       }
     }
     expect_reference_answers(model, random_fields(dice, model, 530));
+    expect_reference_answers(model, converted<float>(random_reals(dice, model, 100)));
   });
 }
 
-TEST(Engine, AnswersAlikeOnFieldsThatComeAsDoubles) {
+TEST(Engine, WeighsDoublesThatNoFloatHolds) {
+  for (const double scale : {1e-44, 1e-50, 1e38, 1e45}) {
+    for_each_seed(20, [&](Dice& dice) {
+      Model model = random_polynomial(dice);
+      auto& [bias, terms] = std::get<Polynomial>(model.form);
+      const double weight = scale < 1 ? 1e37 : 1e-30;
+      for (size_t score = 0; score < bias.size(); ++score) {
+        bias[score] = weight * scale * dice.normal();
+        for (Term& term : terms[score]) term = {0, weight * dice.normal()};
+      }
+      expect_reference_answers(model, converted<double>(random_reals(dice, model, 30), scale));
+    });
+  }
+}
+
+TEST(Engine, AnswersAlikeOnFieldsThatComeAsReals) {
   for_each_seed(20, [](Dice& dice) {
     const Model model = random_forest(dice);
     const FieldBatch fields = random_fields(dice, model, 1100);
-    RealBatch reals(fields.width(), fields.rows());
-    for (size_t i = 0; i < fields.rows(); ++i) reals.append(fields.row(i));
+    RealBatch reals = converted<double>(fields);
     reals.column(0)[dice.below(reals.rows())] += 0.75;
     expect_reference_answers(model, reals);
+    expect_reference_answers(model, converted<float>(reals));
   });
 }
 

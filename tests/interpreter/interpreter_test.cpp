@@ -142,6 +142,7 @@ TEST(Interpreter, AnswersAsTheReferenceOnAnyPipeline) {
     const std::vector<uint32_t> expected = reference_classes(pipeline.get(), batch);
     const Interpreter interpreter(pipeline.get());
     for_each_simd([&] { ASSERT_EQ(classes_of(interpreter, batch), expected); });
+    ASSERT_EQ(classes_of(interpreter, converted<double>(batch)), expected);
   });
 }
 
@@ -161,6 +162,8 @@ TEST(Interpreter, AgreesWithTheEngineOnMappedForests) {
     const RealBatch reals = random_reals(dice, model, 600);
     const Pipeline on_reals = map_model(model, random_options(dice));
     ASSERT_EQ(classes_of(Interpreter(on_reals), reals), classes_of(Engine(model), reals));
+    const FloatBatch floats = converted<float>(reals);
+    ASSERT_EQ(classes_of(Interpreter(on_reals), floats), classes_of(Engine(model), floats));
   });
 }
 

@@ -43,6 +43,18 @@ FieldBatch random_fields(Dice& dice, const Model& model, size_t rows);
 // Fractions and negative numbers too; for a plain forest, also missing and extreme values.
 RealBatch random_reals(Dice& dice, const Model& model, size_t rows);
 
+// The same rows in another type, with each value times `scale`.
+template <typename To, typename From>
+Columns<To> converted(const Columns<From>& batch, double scale = 1) {
+  Columns<To> other(batch.width(), batch.rows());
+  other.set_rows(batch.rows());
+  for (size_t i = 0; i < batch.width(); ++i) {
+    for (size_t row = 0; row < batch.rows(); ++row)
+      other.column(i)[row] = scale * batch.column(i)[row];
+  }
+  return other;
+}
+
 // Runs a check with each seed below `usual` times OFFRAMP_TEST_SCALE, until one fails.
 void for_each_seed(size_t usual, const std::function<void(Dice&)>& check);
 
