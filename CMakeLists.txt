@@ -6,8 +6,10 @@ option(OFFRAMP_BENCHMARKS "Build the benchmarks" OFF)
 option(OFFRAMP_SCAN "Build scan, rewrite and corpus, which need LLVM 22" ${PROJECT_IS_TOP_LEVEL})
 option(OFFRAMP_XDP "Build the XDP loader, which needs libbpf and Clang" ${PROJECT_IS_TOP_LEVEL})
 option(OFFRAMP_P4RUNTIME "Build the P4Runtime client, which needs gRPC" ${PROJECT_IS_TOP_LEVEL})
+option(OFFRAMP_STATIC "Link offramp and offramp-classify statically, if possible" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/Settings.cmake)
+include(cmake/Static.cmake)
 include(cmake/Folders.cmake)
 
 offramp_add_subfolders(src)

@@ -1,4 +1,4 @@
-// The program `offramp`. It loads no library but C's, so that it starts at once: it answers
+// The program `offramp`. It loads no library, or only C's, so that it starts at once: it answers
 // `--version` and `--help` itself, and hands the rest to the program that holds the command.
 
 #include <unistd.h>

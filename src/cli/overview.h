@@ -19,7 +19,7 @@ struct Overview {
 inline constexpr const char* kCoreProgram = "offramp-core";
 
 inline constexpr auto kCommands = std::to_array<Overview>({
-    {"features", kCoreProgram, "Print header fields of captures as CSV",
+    {"features", "offramp-classify", "Print header fields of captures as CSV",
      "offramp features trace.pcap --fields frame.len,tcp.dstport"},
     {"train", "offramp-train", "Train a classifier on labelled captures or a table",
      "offramp train captures/ -o model.onnx --model forest --trees 10 --depth 8"},
@@ -27,7 +27,7 @@ inline constexpr auto kCommands = std::to_array<Overview>({
      "offramp compile model.onnx -o bundle --target bmv2"},
     {"verify", kCoreProgram, "Prove that a bundle's entries answer as its model does",
      "offramp verify bundle"},
-    {"classify", kCoreProgram, "Print the class of each packet or row",
+    {"classify", "offramp-classify", "Print the class of each packet or row",
      "offramp classify model.onnx trace.pcap"},
     {"deploy", "offramp-deploy", "Load or update a bundle on an interface or a switch",
      "offramp deploy bundle --interface eth0"},
@@ -57,7 +57,8 @@ inline const Overview* find_overview(std::string_view name) {
 
 // The programs lie beside one another.
 inline std::filesystem::path program_path(const char* program) {
-  return std::filesystem::read_symlink("/proc/self/exe").replace_filename(program);
+  static const auto folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  return folder / program;
 }
 
 inline bool is_built(const Overview& command) { return exists(program_path(command.program)); }

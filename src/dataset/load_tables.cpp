@@ -31,7 +31,11 @@ struct FeatureColumn {
   Vocabulary vocabulary;
 
   float value(const CsvReader& table, const CsvFeatures& features, size_t feature) {
-    if (content == Content::kNumbers) return static_cast<float>(features.value(feature));
+    return content == Content::kNumbers ? static_cast<float>(features.value(feature))
+                                        : other_value(table, features, feature);
+  }
+
+  float other_value(const CsvReader& table, const CsvFeatures& features, size_t feature) {
     const size_t column = features.column(feature);
     if (content == Content::kNothing) {
       const std::string_view cell = trim(table.cell(column));

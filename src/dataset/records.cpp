@@ -1,15 +1,13 @@
 #include "dataset/records.h"
 
-#include <iconv.h>
-
 #include <algorithm>
 #include <bit>
-#include <cerrno>
 #include <cstdint>
 #include <cstring>
 #include <map>
 
 #include "dataset/text.h"
+#include "dataset/utf16.h"
 #include "support/error.h"
 
 namespace offramp {
@@ -110,7 +108,8 @@ void RecordReader::read_byte_order_mark() {
   const std::string_view start = source_.peek(3);
   if (start.starts_with("\xEF\xBB\xBF")) source_.skip(3);
   if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
-    decoder_ = {iconv_open("UTF-8", "UTF-16"), iconv_close};
+    utf16_ = start.starts_with('\xFF') ? std::endian::little : std::endian::big;
+    source_.skip(2);
   }
 }
 
@@ -123,18 +122,15 @@ void RecordReader::refill() {
   begin_ = static_cast<char*>(std::memmove(buffer_.data(), begin_, kept));
   end_ = begin_ + kept;
 
-  const std::string_view bytes = source_.peek(decoder_ ? 4 : 1).substr(0, kChunk);
-  size_t unread = 0;
-  if (decoder_) {
-    char* in = const_cast<char*>(bytes.data());
-    size_t room = 2 * kChunk;
-    unread = bytes.size();
-    iconv(decoder_.get(), &in, &unread, &end_, &room);
-    if (unread != 0 && unread == bytes.size()) throw Error("{}: its UTF-16 is damaged", name());
+  const std::string_view bytes = source_.peek(utf16_ ? 4 : 1).substr(0, kChunk);
+  size_t taken = bytes.size();
+  if (utf16_) {
+    taken = decode_utf16(bytes, *utf16_, end_);
+    if (taken == 0 && !bytes.empty()) throw Error("{}: its UTF-16 is damaged", name());
   } else {
-    end_ += bytes.copy(end_, bytes.size());
+    end_ += bytes.copy(end_, taken);
   }
-  source_.skip(bytes.size() - unread);
+  source_.skip(taken);
   *end_ = '\n';
   ended_ = bytes.empty();
   if (ended_ && source_.is_cut()) throw Error("{}: the compressed file is cut short", name());

@@ -3,8 +3,9 @@
 
 #pragma once
 
+#include <bit>
 #include <cstddef>
-#include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -60,7 +61,7 @@ class RecordReader {
   char* take_quoted(char* quote);
 
   ByteSource source_;
-  std::shared_ptr<void> decoder_;  // An iconv_t, for UTF-16.
+  std::optional<std::endian> utf16_;  // The order of its bytes, if it is that.
   std::vector<char> buffer_;
   char* begin_ = nullptr;
   char* end_ = nullptr;  // Holds a line end, so that no scan needs another bound.

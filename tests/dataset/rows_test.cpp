@@ -63,9 +63,34 @@ TEST(Rows, AnEmptyRowIsAPacketIfOneCanLackEveryField) {
   EXPECT_EQ(read("tcp.dstport,frame.len\n80,60\n,\n", port), (Rows{{80}}));
 }
 
+std::string bytes_of(std::u16string_view text, std::endian order = std::endian::little) {
+  std::string bytes;
+  for (const char16_t unit : text) {
+    const char low = unit & 0xFF;
+    const char high = unit >> 8;
+    bytes += order == std::endian::little ? std::string{low, high} : std::string{high, low};
+  }
+  return bytes;
+}
+
 TEST(Rows, ReadsUtf16) {
-  const std::u16string text = u"\uFEFFMean Gap\tproto\ttcp.flags\r\n2\tu\u00e9\t3\r\n";
-  EXPECT_EQ(read({reinterpret_cast<const char*>(text.data()), 2 * text.size()}), (Rows{{2, 1, 3}}));
+  // Enough rows that some pair of units lies across two reads.
+  constexpr size_t kRows = 50'000;
+  std::u16string text = u"\uFEFFsize\tsign\r\n";
+  for (size_t i = 0; i < kRows; ++i) text += u"2\t\u00e9\u20ac\U0001F600\U0010FFFD\n";
+  const std::vector<Feature> features = {{"size"},
+                                         {"sign", {"", "\u00e9\u20ac\U0001F600\U0010FFFD"}}};
+  for (const std::endian order : {std::endian::little, std::endian::big}) {
+    EXPECT_EQ(read(bytes_of(text, order), features), Rows(kRows, {2, 1}));
+  }
+}
+
+TEST(Rows, RefusesDamagedUtf16) {
+  const std::string start = bytes_of(u"\uFEFFsize\n2\n");
+  for (const std::string& end :
+       {bytes_of(u"\xD83D"), bytes_of(u"\xD83Dx\n"), bytes_of(u"\xDE00\n"), std::string("2")}) {
+    EXPECT_THAT([&] { read(start + end, {{"size"}}); }, fails_with("its UTF-16 is damaged"));
+  }
 }
 
 TEST(Rows, EmptyCellsAndOtherTexts) {

@@ -1,6 +1,9 @@
 #include <malloc.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <optional>
 
 #include "cli/command.h"
@@ -131,14 +134,18 @@ void write_report(const Options& options, const Result& result) {
 }
 
 // Each tree takes and frees the same large arrays. By default each would come fresh from the
-// kernel, a page fault at a time.
-void keep_freed_memory() {
+// kernel, a page fault at a time. So the heap keeps what is freed, and starts with huge pages.
+void spare_page_faults() {
+  constexpr size_t kFirstBytes = 30 << 20;
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 128 << 20);
+  void* const first = std::aligned_alloc(getpagesize(), kFirstBytes);
+  madvise(first, kFirstBytes, MADV_HUGEPAGE);
+  std::free(first);
 }
 
 Status run(const Options& options) {
-  keep_freed_memory();
+  spare_page_faults();
   check(options);
   const Result result = options.device.empty() ? train_as_told(options) : train_to_fit(options);
   const std::string model = to_onnx(result.training.model);

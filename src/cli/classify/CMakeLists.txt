@@ -1,0 +1,5 @@
+offramp_program(offramp-classify offramp_report_classify)
+if(OFFRAMP_LINKS_STATICALLY)
+  offramp_link_statically(offramp-classify)
+  target_sources(offramp-classify PRIVATE ../static_fmt.cpp)
+endif()
