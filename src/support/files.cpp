@@ -7,6 +7,8 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <span>
+#include <vector>
 
 #include "support/descriptor.h"
 #include "support/error.h"
@@ -60,6 +62,20 @@ class Draft {
   sigset_t old_mask_{};
 };
 
+// Fewer bytes only at the file's end.
+std::string read_up_to(size_t room, const Descriptor& file, const Path& path) {
+  std::string bytes(room, '\0');
+  size_t size = 0;
+  while (size < room) {
+    const ssize_t count = read(file.get(), &bytes[size], room - size);
+    if (count < 0) fail("read", path);
+    if (count == 0) break;
+    size += count;
+  }
+  bytes.resize(size);
+  return bytes;
+}
+
 void write_all(const Path& path, std::string_view content, const Path& shown_as) {
   const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
   if (!file) fail("write", shown_as);
@@ -81,14 +97,18 @@ std::string read_file(const Path& path, size_t limit) {
   const size_t expected = fs::is_regular_file(path) ? fs::file_size(path) : 0;
   check(expected);
 
-  std::string content(expected + 4096, '\0');
+  // A stream's pieces are joined only at its end, so that one without end takes just the limit.
+  constexpr size_t kPiece = 1 << 16;
+  std::vector<std::string> pieces;
   size_t size = 0;
-  while (const ssize_t count = read(file.get(), &content[size], content.size() - size)) {
-    if (count < 0) fail("read", path);
-    check(size += count);
-    if (size == content.size()) content.resize(2 * size);
+  for (size_t room = expected + 1;; room = kPiece) {
+    const std::string& piece = pieces.emplace_back(read_up_to(room, file, path));
+    check(size += piece.size());
+    if (piece.size() < room) break;
   }
-  content.resize(size);
+  std::string content = std::move(pieces.front());
+  content.reserve(size);
+  for (const std::string& piece : std::span(pieces).subspan(1)) content += piece;
   return content;
 }
 

@@ -18,11 +18,11 @@ inline std::string_view plain_message(const nlohmann::json::exception& fault) {
 }
 
 // What `parse` makes of the file's JSON. Its errors get the file's name.
-template <typename Parse>
+template <typename Json = nlohmann::json, typename Parse>
 auto read_profile_file(const Path& file, Parse parse) {
   const std::string text = read_file(file, size_t{1} << 20);
   try {
-    return parse(nlohmann::json::parse(text, nullptr, true, /*ignore_comments=*/true));
+    return parse(Json::parse(text, nullptr, true, /*ignore_comments=*/true));
   } catch (const nlohmann::json::exception& fault) {
     throw Error("{}: {:.200}", file, plain_message(fault));
   } catch (const Error& error) {

@@ -57,6 +57,12 @@ TEST_F(Classify, PrintsNothingIfALaterInputIsBad) {
   expect_refusal({tree, capture, scratch.write("other.csv", "a,b\n1,2\n")}, "frame.len");
 }
 
+TEST_F(Classify, RefusesAnEndlessModelWithinAGigabyte) {
+  const Outcome outcome = run_program({"sh", "-c", R"(ulimit -v 1000000 && exec "$@")", "sh",
+                                       build_path("offramp"), "classify", "/dev/zero", capture});
+  EXPECT_THAT(outcome.err, HasSubstr("/dev/zero: is larger than the limit of 512 MB"));
+}
+
 TEST_F(Classify, NamesTheRowThatCannotBeClassified) {
   const std::string table =
       scratch.write("t.csv", "frame.len,udp.dstport\n60,1\n60,70000\n60,NaN\n");

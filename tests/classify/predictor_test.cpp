@@ -61,6 +61,20 @@ TEST_F(Library, ThrowsOnMistakes) {
   };
   EXPECT_THAT([&] { Predictor(scratch / "absent.onnx"); }, throws("absent.onnx"));
   EXPECT_THAT([&] { Predictor(tree).classify_row(std::vector{1.0}); }, throws("2 are needed"));
+
+  const auto classifying = [](const Path& model, std::vector<float> row) {
+    return [=] {
+      uint32_t found = 0;
+      Predictor(model).classify_rows(row, {&found, 1});
+    };
+  };
+  const Model linear{.features = {{"a"}, {"b"}},
+                     .labels = {"x", "y"},
+                     .form = Polynomial{{0, 1}, {{{0, 1}, {0, 2}}, {{0, 3}, {0, 4}}}}};
+  EXPECT_THAT(classifying(scratch.write("linear.onnx", to_onnx(linear)), {1, NAN}),
+              throws("b is missing"));
+  ASSERT_EQ(run_offramp({"compile", tree, "-o", scratch / "bundle"}).status, 0);
+  EXPECT_THAT(classifying(scratch / "bundle", {60, 65536}), throws("from 0 to 65535"));
 }
 
 // Installs, moves the tree, and then uses both the program and the library from there.

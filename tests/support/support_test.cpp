@@ -1,4 +1,7 @@
+#include <sys/stat.h>
+
 #include <atomic>
+#include <thread>
 
 #include "harness/harness.h"
 #include "support/parallel.h"
@@ -17,6 +20,15 @@ TEST(Files, ReadingNamesTheFileAndTheCause) {
               fails_with("absent: cannot read it: No such"));
   EXPECT_THAT([&] { read_file(scratch.path()); }, fails_with("Is a directory"));
   EXPECT_THAT([&] { read_file("/dev/zero", 1 << 20); }, fails_with("limit of 1 MB"));
+}
+
+TEST(Files, APipeIsReadToItsEnd) {
+  const Scratch scratch;
+  ASSERT_EQ(mkfifo((scratch / "pipe").c_str(), 0600), 0);
+  std::string text;
+  while (text.size() < 200'000) text += std::to_string(text.size());
+  const std::jthread writer([&] { write_file(scratch / "pipe", text); });
+  EXPECT_EQ(read_file(scratch / "pipe"), text);
 }
 
 TEST(Files, AFolderIsReplacedWholeOrNotAtAll) {

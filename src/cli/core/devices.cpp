@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cctype>
 #include <memory>
 #include <nlohmann/json.hpp>
 
@@ -9,6 +8,7 @@
 #include "report/devices/cards.h"
 #include "report/text.h"
 #include "support/error.h"
+#include "support/letters.h"
 #include "support/suggest.h"
 
 namespace offramp {
@@ -41,10 +41,7 @@ bool names_a_switch(const std::string& name) {
 }
 
 std::string show_one(std::string name, bool json) {
-  if (!exists(Path(name))) {
-    for (char& letter : name)
-      letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
+  if (!exists(Path(name))) name = lower_case(name);
   if (names_a_switch(name)) {
     const Device device = load_device(name);
     return json ? json_text(switch_json(device)) : switch_text(device);

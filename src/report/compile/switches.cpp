@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "report/text.h"
-#include "support/files.h"
+#include "support/profile_file.h"
 
 namespace offramp {
 namespace {
@@ -31,7 +31,7 @@ void add_rows(Cells& rows, const std::string& name, const Json& value) {
 
 Json switch_json(const Device& device) {
   Json json = {{"name", device.name}, {"file", device.file.string()}};
-  json.update(Json::parse(read_file(device.file), nullptr, true, /*ignore_comments=*/true));
+  read_profile_file<Json>(device.file, [&](const Json& profile) { json.update(profile); });
   return json;
 }
 

@@ -6,6 +6,7 @@
 #include "findings/algorithms.h"
 #include "report/scan/json_values.h"
 #include "report/scan/phrases.h"
+#include "support/letters.h"
 
 namespace offramp {
 namespace {
@@ -33,8 +34,7 @@ Json algorithm_properties(const Finding& finding) {
     properties["parameterSetIdentifier"] = to_text(*bits);
   if (const Parameter* parameter = find_parameter(finding, "mode")) {
     static constexpr std::array kModes = {"cbc", "ecb", "ccm", "gcm", "cfb", "ofb", "ctr"};
-    std::string mode = to_text(*parameter);
-    std::ranges::transform(mode, mode.begin(), tolower);
+    const std::string mode = lower_case(to_text(*parameter));
     properties["mode"] = std::ranges::count(kModes, mode) > 0 ? mode : "other";
   }
   return properties;

@@ -1,12 +1,12 @@
 #include "target/policy/policy_file.h"
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <map>
 #include <sstream>
 
 #include "support/error.h"
+#include "support/letters.h"
 #include "support/suggest.h"
 #include "support/trim.h"
 
@@ -23,11 +23,6 @@ std::string_view unquoted(std::string_view text) {
   const bool quoted =
       text.size() > 1 && text.front() == text.back() && (text[0] == '"' || text[0] == '\'');
   return quoted ? text.substr(1, text.size() - 2) : text;
-}
-
-std::string lower_case(std::string text) {
-  for (char& letter : text) letter = std::tolower(static_cast<unsigned char>(letter));
-  return text;
 }
 
 uint32_t parse_number(std::string_view action, std::string_view word, uint32_t largest) {
