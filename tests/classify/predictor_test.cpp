@@ -62,7 +62,7 @@ TEST_F(Library, ThrowsOnMistakes) {
   EXPECT_THAT([&] { Predictor(scratch / "absent.onnx"); }, throws("absent.onnx"));
   EXPECT_THAT([&] { Predictor(tree).classify_row(std::vector{1.0}); }, throws("2 are needed"));
 
-  const auto classifying = [](const Path& model, std::vector<float> row) {
+  const auto classifying = [](const Path& model, const std::vector<float>& row) {
     return [=] {
       uint32_t found = 0;
       Predictor(model).classify_rows(row, {&found, 1});

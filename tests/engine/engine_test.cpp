@@ -72,7 +72,8 @@ TEST(Engine, TellsApartLinearScoresThatAreEqualAsFloats) {
       }
     }
     expect_reference_answers(model, random_fields(dice, model, 530));
-    expect_reference_answers(model, converted<float>(random_reals(dice, model, 100)));
+    // With more rows in doubt, the whole block would be left to double.
+    expect_reference_answers(model, converted<float>(random_reals(dice, model, 30)));
   });
 }
 
