@@ -12,8 +12,10 @@ namespace offramp {
 constexpr size_t kMostCategories = 1000;
 
 uint32_t Vocabulary::number_of(const CsvReader& table, size_t column) {
+  // Rows of one class often follow one another.
+  if (!texts_.empty() && table.cell(column) == texts_[latest_]) return latest_;
   const auto known = numbers_.find(table.cell(column));
-  if (known != numbers_.end()) return known->second;
+  if (known != numbers_.end()) return latest_ = known->second;
 
   const auto [found, is_new] = numbers_.try_emplace(table.text(column), texts_.size());
   if (is_new && texts_.size() == kMostCategories) {

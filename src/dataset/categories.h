@@ -22,6 +22,7 @@ class Vocabulary {
  private:
   TextMap<uint32_t> numbers_;
   std::vector<std::string> texts_;
+  uint32_t latest_ = 0;
 };
 
 // Makes `texts` the categories of a feature whose values number them. NaN stands for the first.

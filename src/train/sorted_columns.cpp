@@ -64,9 +64,10 @@ SortedColumns sort_columns(const Dataset& data, ShortFrames short_frames) {
       cells[kept] = cell;
       kept += cell.value != lowest ? 1 : 0;
     }
+    columns[feature].lowest = lowest;
     cells.resize(kept);
     sort_cells(cells, spare);
-    columns[feature] = {.lowest = lowest, .cells = cells};
+    columns[feature].cells = cells;
   }
   return columns;
 }
