@@ -4,7 +4,7 @@ namespace offramp::proof {
 namespace {
 
 std::vector<Field> fields_of_link(Program& program, const Step& step) {
-  constexpr size_t kMostFields = 10;
+  constexpr size_t kMostFields = 24;
   std::vector<Field> fields = program.fields_read(*step.function, *step.find(Use::kChain));
   std::erase_if(fields, [](const Field& field) {
     return field.size < 2 || field.size > 8 || field.offset > kLinkSize - field.size;

@@ -1,30 +1,30 @@
-// Tells which cipher a run with scratch arguments computed, and confirms it.
+// Confirms that a function computes a cipher.
 
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "scan/prove/verdict.h"
 
 namespace offramp::proof {
-
-// The length that probes give to a function that takes one: whole blocks, and no key's size.
-constexpr size_t kCipherProbeSize = 48;
 
 struct CipherMatch {
   Cipher cipher;
   Protocol protocol;    // With each argument's use filled in.
   size_t fixed = 0;     // The only length that it takes, or 0.
   unsigned rounds = 0;  // 0 for the standard number.
+  ScheduleForm form;    // Of a key schedule that is planted in its context.
 };
 
-// With `other_rounds`, it looks for AES, DES and ChaCha with any number of rounds but the standard
-// one.
-std::optional<CipherMatch> match_cipher(Runner& runner, const Protocol& probe,
-                                        const Outcome& outcome, bool other_rounds = false);
+// The first has the key and block of FIPS 197's example, and the second a counter that carries.
+Inputs trial(const CipherMatch& match, uint64_t number, std::optional<uint8_t> filler = {});
+
+// Of a function that computes each of these.
+Parameters parameters_of(std::span<const CipherMatch> matches);
 
 // Compares the function with OpenSSL on a known answer, on its special cases, and on random inputs
-// until those reach no new entries of its tables. The verdict has no parameters.
+// until those reach no new entries of its tables.
 Verdict check_cipher(Runner& runner, const CipherMatch& match);
 
 void add_cipher_recipe(Verdict& verdict, Runner& runner, const CipherMatch& match);

@@ -29,7 +29,7 @@ bool keeps_more(Runner& runner, const Verdict& verdict, const Outcome& outcome) 
   if (protocol.main == 0) {
     return protocol.result.size <= 8 && data.size() > 8 && find_written(outcome.context, data);
   }
-  const std::optional<Outcome> begun = runner.run({{protocol.steps[0]}}, verdict.inputs);
+  const std::optional<Outcome> begun = runner.run(protocol.first(1), verdict.inputs);
   if (!begun) return false;
   const Bytes& set = begun->context.after;
   size_t idle = 0;
@@ -84,6 +84,7 @@ std::vector<Credit> credits_of(Runner& runner, const Verdict& verdict) {
     const bool has_callees = runner.program().reach(*step.function).functions.size() > 1;
     credits.push_back(
         {.symbol = step.function->symbol,
+         .share = step.is_aside ? Credit::kDetail : Credit::kStep,
          .verdict = shared,
          .does_more = !missing.empty() || (has_callees && (changes_variables || leaves_result)),
          .keeps_more = has_callees && credits.empty() && keeps_more(runner, verdict, *outcome)});
@@ -108,13 +109,12 @@ std::vector<Credit> credits_of(Runner& runner, const Verdict& verdict) {
 bool vouches(const Credit& credit, const Finding& finding) {
   const bool is_shown = finding.confidence >= kShownConfidence;
   const bool is_core = is_shown && finding.role == Role::kCore;
-  if (credit.share == Credit::kStep) {
-    return credit.keeps_more ? is_core : is_shown || !credit.does_more;
-  }
+  const bool is_sure = is_core || finding.confidence >= 0.8;
+  if (credit.share == Credit::kStep)
+    return credit.keeps_more ? is_core : is_sure || !credit.does_more;
   // A byte swap takes part too, so the less a callee does, the surer detection must be.
-  constexpr double kSure = 0.8;
   const bool is_enough = is_core || (credit.share == Credit::kBulk && is_shown) ||
-                         (credit.share == Credit::kPart && finding.confidence >= kSure);
+                         (credit.share == Credit::kPart && is_sure);
   return is_enough && finding.algorithm == credit.verdict.algorithm;
 }
 

@@ -42,7 +42,7 @@ bool takes_text(const Step& step) { return step.find(Use::kData) && !step.find(U
 bool takes_pieces(Runner& runner, const Protocol& protocol, DigestFunction function) {
   if (protocol.main == 0) return false;
   const Inputs inputs = {.data = {1, 2, 3}, .key = {4}};
-  const auto begun = runner.run({{protocol.steps[0], protocol.main_step()}, 1}, inputs);
+  const auto begun = runner.run(protocol.first(protocol.main + 1), inputs);
   const Bytes digest = slice(expected_digest(function, inputs), 0, 16);
   return begun && !find_written(begun->context, digest) &&
          !find_written(begun->context, swap_words(digest, function.digest->word));
@@ -133,8 +133,7 @@ Verdict check_digest(Runner& runner, const Protocol& protocol, DigestFunction fu
         inputs.data.size() > verdict.inputs.data.size())
       verdict.inputs = inputs;
   }
-  constexpr size_t kFewestInputs = 5;
-  verdict.tested = count >= kFewestInputs;
+  verdict.tested = count > kFewestInputs;
   verdict.evidence =
       fmt::format("{} gave the answers of {} on {} inputs", describe(protocol), subject, count);
   if (!verdict.tested) return verdict;

@@ -3,6 +3,14 @@
 #include <algorithm>
 
 namespace offramp::proof {
+namespace {
+
+bool may_follow(const Step& step, const Argument& choice) {
+  if (choice.use == Use::kContext) return choice == nth_context(step.count(Use::kContext));
+  return choice.use >= Use::kConstant || !step.find(choice.use);
+}
+
+}  // namespace
 
 std::vector<Step> steps_for(const Function& function, const Choices& pointers,
                             const Choices& integers) {
@@ -15,8 +23,7 @@ std::vector<Step> steps_for(const Function& function, const Choices& pointers,
     std::vector<Step> longer;
     for (const Step& step : steps) {
       for (const Argument& choice : type.is_pointer() ? pointers : integers) {
-        const bool repeats = choice.use >= Use::kConstant;
-        if ((!repeats && step.find(choice.use)) || longer.size() == kMostSteps) continue;
+        if (!may_follow(step, choice) || longer.size() == kMostSteps) continue;
         if (choice.use == Use::kConstant && choice.value > ones(type.width)) continue;
         if (choice.use == Use::kScratch && type.width != 64) continue;
         longer.push_back(step);
@@ -32,6 +39,37 @@ Choices constants(std::initializer_list<uint64_t> values) {
   Choices choices;
   for (const uint64_t value : values) choices.push_back({Use::kConstant, value});
   return choices;
+}
+
+std::vector<Protocol> with_counts(Program& program, const Step& step,
+                                  std::span<const uint64_t> values) {
+  constexpr size_t kMostCounts = 3;
+  std::vector<Field> counts;
+  if (const auto context = step.find(Use::kContext))
+    counts = program.fields_read(*step.function, *context);
+  std::erase_if(counts, [](const Field& field) {
+    return !field.is_count || field.offset >= nth_context(1).value;
+  });
+  std::vector<Protocol> protocols = {{{step}}};
+  if (counts.size() > kMostCounts) return protocols;
+  for (const Field& count : counts) {
+    for (const Protocol& without : std::vector(protocols)) {
+      for (const uint64_t value : values)
+        protocols.emplace_back(without).settings.push_back(
+            {count.offset, to_bytes(value, count.size)});
+    }
+  }
+  // What a function compares it mostly needs.
+  std::stable_partition(protocols.begin() + 1, protocols.end(), [&](const Protocol& protocol) {
+    return protocol.settings.size() == counts.size();
+  });
+  return protocols;
+}
+
+bool passes(const Protocol& protocol, Use use) {
+  return std::ranges::count(protocol.planted, use, &Place::use) > 0 ||
+         std::ranges::any_of(protocol.steps,
+                             [&](const Step& step) { return step.find(use).has_value(); });
 }
 
 std::set<uint64_t> compared_numbers(Program& program, const Protocol& protocol) {
@@ -56,6 +94,28 @@ std::vector<Spot> scratch_spots(const Protocol& protocol, const Outcome& outcome
     }
   }
   return spots;
+}
+
+std::vector<size_t> runs_of(const Buffer& buffer, size_t size, uint8_t touches) {
+  std::vector<size_t> offsets;
+  size_t run = 0;
+  for (size_t at = 0; at < buffer.touches.size(); ++at) {
+    run = (buffer.touches[at] & touches) == touches ? run + 1 : 0;
+    if (run >= size && (at + 1 - size) % 4 == 0) offsets.push_back(at + 1 - size);
+  }
+  return offsets;
+}
+
+size_t count_agreements(Runner& runner, const std::function<bool(uint64_t)>& agrees) {
+  runner.allow(8'000'000, kSlowestRun, 10'000);
+  // After as many inputs again without a new entry, hardly one entry in 50,000 is still unread.
+  size_t count = 0;
+  for (size_t enough = kFewestInputs; count < enough && !runner.exhausted(); ++count) {
+    const uint64_t reached = runner.machine().entries_reached();
+    if (!agrees(count)) return 0;
+    if (runner.machine().entries_reached() > reached) enough = std::max(enough, 2 * count + 2);
+  }
+  return count;
 }
 
 std::optional<size_t> find_written(const Buffer& buffer, const Bytes& wanted) {

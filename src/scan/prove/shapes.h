@@ -12,12 +12,32 @@ namespace offramp::proof {
 
 using Choices = std::vector<Argument>;
 
+// For a function whose callers choose a CRC's polynomial. These serve in either bit order.
+constexpr std::array<uint64_t, 3> kPolynomials = {0xedb88321, 0xa001, 0x8d};
+
+// A function may take up to three contexts, as 3DES takes three key schedules.
+constexpr Argument nth_context(size_t number) { return {Use::kContext, number * (6 << 10)}; }
+
 // The steps that give each pointer one of `pointers` and each integer one of `integers`, in the
-// order of those lists. No use before kConstant appears twice in a step.
+// order of those lists. No use before kConstant appears twice in a step, but for contexts, which
+// come in their order.
 std::vector<Step> steps_for(const Function& function, const Choices& pointers,
                             const Choices& integers);
 
 Choices constants(std::initializer_list<uint64_t> values);
+
+template <typename Item>
+void append(std::vector<Item>& all, const std::vector<Item>& more) {
+  all.insert(all.end(), more.begin(), more.end());
+}
+
+// The step alone, after a caller has set the few counts that it reads from its context to each
+// choice of `values`. The first leaves them all 0.
+std::vector<Protocol> with_counts(Program& program, const Step& step,
+                                  std::span<const uint64_t> values);
+
+// Whether any step is given that input.
+bool passes(const Protocol& protocol, Use use);
 
 // The first of the numbers that a protocol's code compares with, where its special cases are.
 std::set<uint64_t> compared_numbers(Program& program, const Protocol& protocol);
@@ -29,10 +49,23 @@ struct Spot {
   const Buffer* buffer = nullptr;
 
   Argument& in(Protocol& protocol) const { return protocol.steps[step].arguments[position]; }
+  // Whether just its first `size` bytes were read.
+  bool was_read(size_t size) const {
+    return size != 0 && buffer->extent(kRead) == size && buffer->count(kRead) == size;
+  }
+  Bytes input(size_t size) const { return slice(buffer->before, 0, size); }
   bool operator==(const Spot&) const = default;
 };
 
 std::vector<Spot> scratch_spots(const Protocol& protocol, const Outcome& outcome);
+
+// The offsets from which `size` bytes were all touched in these ways.
+std::vector<size_t> runs_of(const Buffer& buffer, size_t size, uint8_t touches);
+
+constexpr size_t kFewestInputs = 4;
+
+// Tries numbered inputs until they reach no new entries of any table. 0 if one does not agree.
+size_t count_agreements(Runner& runner, const std::function<bool(uint64_t)>& agrees);
 
 // Where `wanted` is among the bytes that were written to a buffer.
 std::optional<size_t> find_written(const Buffer& buffer, const Bytes& wanted);

@@ -48,20 +48,22 @@ std::optional<Place> varying_field(const std::vector<Outcome>& runs, const Proto
 }
 
 bool has_use(const Protocol& protocol, Use use) {
-  return use == Use::kReturned || protocol.steps.back().find(use);
+  return use == Use::kReturned || protocol.steps.back().find(use) ||
+         (use == Use::kContext && protocol.variable != 0);
 }
 
 }  // namespace
 
 std::optional<size_t> data_position(const Step& step) {
-  for (const Use use : {Use::kData, Use::kSlice, Use::kRange, Use::kChain}) {
+  for (const Use use : {Use::kData, Use::kSlice, Use::kRange, Use::kStream, Use::kChain}) {
     if (const auto position = step.find(use)) return position;
   }
   return std::nullopt;
 }
 
 bool is_by_value(const Step& step) {
-  return !step.function->parameters[*data_position(step)].is_pointer();
+  const std::optional<size_t> data = step.find(Use::kData);
+  return data && !step.function->parameters[*data].is_pointer();
 }
 
 bool measure_lengths(Sum& sum) {
@@ -86,7 +88,8 @@ bool measure_lengths(Sum& sum) {
     return true;
   }
   sum.lengths.width = 64;
-  if (step.find(Use::kEnd) || !step.find(Use::kData)) return *read == kProbeSize;
+  if (step.find(Use::kEnd) || step.find(Use::kDataSize) || !step.find(Use::kData))
+    return *read == kProbeSize;
   sum.is_text = *read == kProbeSize + 1;
   if (!sum.is_text) sum.lengths.fixed = *read;
   return sum.is_text || *read <= kLongestFixed;

@@ -13,37 +13,39 @@ constexpr size_t kMostPartners = 6;
 // Lower is likelier; none if the step makes no sense.
 std::optional<int> oddness(const Step& step) {
   const auto count = [&](Use use) { return step.count(use); };
-  const int views = count(Use::kSlice) + count(Use::kRange);
+  const int views = count(Use::kSlice) + count(Use::kRange) + count(Use::kStream);
   const int chains = count(Use::kChain);
-  const int bounds = count(Use::kLength) + count(Use::kEnd) + views;
+  const int bounds = count(Use::kLength) + count(Use::kEnd) + count(Use::kDataSize) + views;
   if (count(Use::kData) + views + chains != 1 || bounds > 1 || count(Use::kConstant) > 2 ||
-      count(Use::kPieces) > chains || count(Use::kEnd) > count(Use::kData)) {
+      count(Use::kPieces) > chains ||
+      count(Use::kEnd) + count(Use::kDataSize) > count(Use::kData)) {
     return std::nullopt;
   }
   if (is_by_value(step) && bounds > 0) return std::nullopt;
-  const bool answers =
-      step.function->result.is_integer() || count(Use::kContext) + count(Use::kOutput) > 0;
-  if (!answers || (count(Use::kOutput) > 0 && count(Use::kContext) > 0 && bounds == 0)) {
-    return std::nullopt;
-  }
+  if (count(Use::kOutput) > 0 && count(Use::kContext) > 0 && bounds == 0) return std::nullopt;
   // One that fits a plain struct of an address and a length may fit a longer chain too.
   if (chains > 0) return 2 * count(Use::kConstant) + 1 - count(Use::kPieces) - bounds;
-  return 2 * count(Use::kConstant) + (bounds == 0 ? 5 : views) + (is_by_value(step) ? 1 : 0);
+  return 2 * count(Use::kConstant) + (bounds == 0 ? 5 : views) + 3 * count(Use::kDataSize) +
+         (is_by_value(step) ? 1 : 0);
 }
 
-std::vector<Step> likely_steps(const Function& function) {
+bool answers(const Step& step) {
+  return step.function->result.is_integer() || step.find(Use::kContext) || step.find(Use::kOutput);
+}
+
+std::vector<Step> likely_steps(const Function& function, bool try_harder, bool has_file) {
   constexpr size_t kMostParameters = 6;
   if (function.parameters.size() > kMostParameters) return {};
-  std::vector<Step> steps =
-      steps_for(function,
-                {{Use::kData},
-                 {Use::kContext},
-                 {Use::kOutput},
-                 {Use::kEnd},
-                 {Use::kSlice},
-                 {Use::kRange},
-                 {Use::kChain}},
-                {{Use::kSeed}, {Use::kLength, 8}, {Use::kData}, {Use::kPieces}, {Use::kConstant}});
+  Choices pointers = {{Use::kData}, {Use::kContext}, {Use::kOutput},
+                      {Use::kEnd},  {Use::kSlice},   {Use::kRange}};
+  Choices integers = {
+      {Use::kSeed}, {Use::kLength, 8}, {Use::kData}, {Use::kPieces}, {Use::kConstant}};
+  if (try_harder) append(pointers, {{Use::kChain}, {Use::kDataSize}});
+  if (try_harder && has_file) {
+    pointers.push_back({Use::kStream});
+    integers.push_back({Use::kStream});
+  }
+  std::vector<Step> steps = steps_for(function, pointers, integers);
   std::erase_if(steps, [](const Step& step) { return !oddness(step); });
   std::ranges::stable_sort(steps, {}, oddness);
   return steps;
@@ -59,11 +61,11 @@ Step as_called(Step step, const CallSite& call) {
   return step;
 }
 
-// The step with a polynomial in place of each of its zeros. These serve in either bit order.
+// The step with a polynomial in place of each of its zeros.
 std::vector<Step> with_polynomials(const Step& step) {
   std::vector<Step> steps;
   for (size_t i = 0; i < step.arguments.size(); ++i) {
-    for (const uint64_t poly : {0xedb88321U, 0xa001U, 0x8dU}) {
+    for (const uint64_t poly : kPolynomials) {
       if (step.arguments[i].use != Use::kConstant ||
           poly > ones(step.function->parameters[i].width))
         continue;
@@ -145,20 +147,21 @@ bool try_as_called(Runner& runner, const Step& step, const Accept& accept) {
 }
 
 // The context may hold a table, which another function must fill first.
-void try_after_start(Runner& runner, const std::vector<Step>& steps, const Accept& accept) {
+bool try_after_start(Runner& runner, const std::vector<Step>& steps, const Accept& accept) {
   std::optional<std::vector<Step>> starters;
   for (const Step& step : steps) {
     if (!step.find(Use::kContext) || step.find(Use::kConstant) || runner.exhausted()) continue;
     if (!starters) starters = context_starters({&runner, {{step}}});
     for (const Step& start : *starters) {
-      if (try_step({&runner, {{start, step}, 1}}, accept)) return;
+      if (try_step({&runner, {{start, step}, 1}}, accept)) return true;
       for (const Step& chosen : with_polynomials(start)) {
         if (try_step({.runner = &runner, .protocol = {{chosen, step}, 1}, .is_generic = true},
                      accept))
-          return;
+          return true;
       }
     }
   }
+  return false;
 }
 
 bool try_polynomials(Runner& runner, const Step& step, const Accept& accept) {
@@ -181,33 +184,84 @@ bool try_settings(Runner& runner, const Step& plain, const Accept& accept) {
   });
 }
 
+// A caller may have filled the context's table, or have put a polynomial and a width there.
+bool try_given_crcs(Runner& runner, const Step& step, const Accept& accept) {
+  constexpr size_t kMostFields = 8;
+  const auto context = step.find(Use::kContext);
+  if (!context || step.find(Use::kOutput)) return false;
+  std::vector<Field> fields = runner.program().fields_read(*step.function, *context);
+  std::erase_if(
+      fields, [](const Field& field) { return field.is_pointer || field.offset >= kContextSize; });
+  fields.resize(std::min(fields.size(), kMostFields));
+  const auto passes_with = [&](std::vector<Setting> settings) {
+    return !runner.exhausted() &&
+           try_step({.runner = &runner,
+                     .protocol = {.steps = {step}, .settings = std::move(settings)},
+                     .is_generic = true},
+                    accept);
+  };
+  for (const Field& field : fields) {
+    const unsigned width = std::min<size_t>(8 * field.size, 32);
+    const uint64_t poly =
+        *std::ranges::find_if(kPolynomials, [&](uint64_t one) { return one <= ones(width); });
+    for (const bool reflected : {true, false}) {
+      const Crc crc = {.width = width, .poly = poly, .refin = reflected, .refout = reflected};
+      if (passes_with({{field.offset, crc_table(crc, field.size, 8)}})) return true;
+    }
+    const Setting polynomial = {field.offset, to_bytes(poly, field.size)};
+    for (const Field& other : fields) {
+      if (passes_with({{other.offset, to_bytes(width, other.size)}, polynomial})) return true;
+    }
+  }
+  return false;
+}
+
 // The running value may be in a variable.
 bool try_first_calls(Runner& runner, const Step& step, const Accept& accept) {
   return runner.machine().variable_writes() > 0 &&
          try_step({&runner, {.steps = {step}, .resets_variables = true}}, accept);
 }
 
+// The function may leave its result there too.
+bool try_variables(Runner& runner, const Step& step, const Accept& accept) {
+  Program& program = runner.program();
+  if (step.find(Use::kContext) || step.find(Use::kOutput) || step.find(Use::kSeed)) return false;
+  return std::ranges::any_of(program.reach(*step.function).variables, [&](uint64_t variable) {
+    return std::ranges::count(program.writers_of(variable), step.function) > 0 &&
+           program.variable(variable).image.size() <= 8 &&
+           try_step({&runner, {.steps = {step}, .variable = address_of(variable)}}, accept);
+  });
+}
+
+bool reads_a_file(Program& program, const Function& function) {
+  return std::ranges::count(program.code(function).instructions, Op::kReceive, &Instruction::op) >
+         0;
+}
+
 }  // namespace
 
 void for_each_sum(Runner& runner, const Function& function, bool try_harder, const Accept& accept) {
-  std::vector<Step> steps = likely_steps(function);
-  const auto takes_chain = [](const Step& step) { return step.find(Use::kChain).has_value(); };
-  if (!try_harder) std::erase_if(steps, takes_chain);
+  std::vector<Step> steps =
+      likely_steps(function, try_harder, reads_a_file(runner.program(), function));
+  if (!try_harder) std::erase_if(steps, std::not_fn(answers));
   const auto any_step = [&](bool (*attempt)(Runner&, const Step&, const Accept&)) {
     return std::ranges::any_of(steps, [&](const Step& step) {
       return !runner.exhausted() && attempt(runner, step, accept);
     });
   };
   if (any_step(try_alone)) return;
-  std::erase_if(steps, takes_chain);
+  std::erase_if(steps, [](const Step& step) { return step.find(Use::kChain).has_value(); });
   if (try_harder) {
-    for (const auto attempt : {try_as_called, try_first_calls, try_polynomials, try_settings}) {
+    for (const auto attempt :
+         {try_as_called, try_first_calls, try_variables, try_polynomials, try_settings}) {
       runner.allow(1'000'000, 300'000, 1000);
       if (any_step(attempt)) return;
     }
     runner.allow(5'000'000, 300'000, 1000);
   }
-  try_after_start(runner, steps, accept);
+  if (try_after_start(runner, steps, accept) || !try_harder) return;
+  runner.allow(1'000'000, 100'000, 1000);
+  any_step(try_given_crcs);
 }
 
 std::vector<Sum> with_start_and_finish(const Sum& sum) {

@@ -3,114 +3,15 @@
 // Every pointer but the context gets random bytes. Which of them were read and written, and how
 // far, then narrows down which was the key, the IV, the data and the output.
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
-#include "scan/prove/cipher_check.h"
-#include "scan/prove/shapes.h"
-#include "scan/prove/testers.h"
+#include "scan/prove/cipher_match.h"
+#include "scan/prove/cipher_shapes.h"
 
 namespace offramp::proof {
 namespace {
 
-// At most `most` of the integers are sizes, each a different one. The others are flags.
-std::vector<Step> steps_with_sizes(const Subject& subject, const Function& function,
-                                   std::initializer_list<uint64_t> sizes, size_t most) {
-  constexpr ptrdiff_t kMostIntegers = 3;
-  if (std::ranges::count_if(function.parameters, &Type::is_integer) > kMostIntegers) return {};
-  Choices integers = constants(sizes);
-  integers.insert(integers.end(), {{Use::kConstant, 0}, {Use::kConstant, 1}});
-  // A flag may be a letter, such as 'e' or 'd'.
-  for (const uint64_t number : std::array<uint8_t, 4>{'d', 'e', 'D', 'E'}) {
-    if (std::ranges::count(subject.runner.program().code(function).compared, number) > 0)
-      integers.push_back({Use::kConstant, number});
-  }
-  // A key or a block of DES fits in an integer.
-  const ptrdiff_t addresses = std::ranges::count_if(function.parameters, &Type::is_pointer);
-  if (subject.guess == "des" && addresses <= 2) integers.insert(integers.begin(), {Use::kScratch});
-  Choices pointers = {{Use::kContext}, {Use::kScratch}};
-  // Beside a context, an IV, an input and an output may be a position in the key stream.
-  if (addresses > 4) pointers.push_back({Use::kFilled});
-  std::vector<Step> steps = steps_for(function, pointers, integers);
-  std::erase_if(steps, [&](const Step& step) {
-    std::multiset<uint64_t> given;
-    for (const Argument& argument : step.arguments) {
-      if (argument.value > 1) given.insert(argument.value);
-    }
-    return given.size() > most || std::ranges::adjacent_find(given) != given.end();
-  });
-  // The likeliest have the first size, and no other.
-  std::ranges::stable_sort(steps, {}, [&](const Step& step) {
-    const auto is_other_size = [&](const Argument& argument) {
-      return argument.value > 1 && argument.value != *sizes.begin();
-    };
-    return std::ranges::count_if(step.arguments, is_other_size);
-  });
-  return steps;
-}
-
-bool reads_a_key(const std::vector<Spot>& spots) {
-  return std::ranges::any_of(spots, [](const Spot& spot) {
-    const size_t size = spot.buffer->extent(kRead);
-    return size > 0 && size <= 32 && size % 8 == 0 && spot.buffer->count(kRead) == size;
-  });
-}
-
-// Reading far into random bytes means that they were taken for the context.
-bool is_tidy(const std::vector<Spot>& spots) {
-  return std::ranges::all_of(spots,
-                             [](const Spot& spot) { return spot.buffer->extent(kRead) <= 64; });
-}
-
-// A key's size is in bytes, bits or words, and may come with AES's number of rounds.
-std::vector<Step> setter_steps(const Subject& subject, const Function& function) {
-  std::vector<Step> steps;
-  for (const auto& [size, rounds] : {std::pair{4U, 10U}, {16, 10}, {8, 14}, {32, 14}, {6, 12}}) {
-    for (Step& step : steps_with_sizes(subject, function, {size, rounds}, 2)) {
-      const auto is_size = [](const Argument& argument) { return argument.value > 1; };
-      if (std::ranges::count_if(step.arguments, is_size) == 2) steps.push_back(std::move(step));
-    }
-  }
-  std::ranges::move(steps_with_sizes(subject, function, {16, 128, 32, 256, 24, 192, 8, 4, 10}, 1),
-                    std::back_inserter(steps));
-  return steps;
-}
-
-std::vector<Step> find_key_setters(const Subject& subject, const Partners& partners) {
-  constexpr size_t kMostForOneFunction = 6;
-  Runner runner(subject.runner.program());
-  std::vector<Step> setters;
-  for (const Function* function : partners.functions) {
-    if (function->parameters.size() > 5) continue;
-    runner.allow(1'000'000, 500'000, 0);
-    std::vector<Bytes> seen;
-    for (const Step& step : setter_steps(subject, *function)) {
-      const Protocol protocol = {{step}};
-      const uint64_t writes = runner.machine().variable_writes();
-      const uint64_t memory = runner.machine().memory();
-      const std::optional<Outcome> outcome =
-          step.find(Use::kScratch) ? runner.run(protocol, {}) : std::nullopt;
-      if (!outcome) continue;
-      const std::vector<Spot> spots = scratch_spots(protocol, *outcome);
-      const size_t stored = step.makes_context() ? outcome->context.count(kWritten)
-                                                 : runner.machine().variable_writes() - writes;
-      const auto is_output = [](const Spot& spot) {
-        return spot.buffer->count(kWritten) > 0 && spot.buffer->count(kWritten) <= 64;
-      };
-      const bool allocates = runner.machine().memory() >= memory + 128;
-      if ((stored < 32 && !(allocates && stored >= 8)) || !reads_a_key(spots) || !is_tidy(spots) ||
-          std::ranges::any_of(spots, is_output) ||
-          std::ranges::count(seen, outcome->context.after) > 0) {
-        continue;
-      }
-      seen.push_back(outcome->context.after);
-      setters.push_back(step);
-      if (seen.size() == kMostForOneFunction) break;
-    }
-  }
-  return setters;
-}
+const Function* setter_of(const Protocol& protocol) { return protocol.first_step().function; }
 
 // Gathers what one function computes with each key setter and each value of its flags.
 class Search {
@@ -157,9 +58,8 @@ class Search {
 
   bool found() const { return !verdicts_.empty(); }
   bool found_with(const Function& setter) const {
-    return std::ranges::any_of(matches_, [&](const CipherMatch& match) {
-      return match.protocol.steps[0].function == &setter;
-    });
+    return std::ranges::any_of(
+        matches_, [&](const CipherMatch& match) { return setter_of(match.protocol) == &setter; });
   }
 
   std::optional<Verdict> verdict() {
@@ -183,32 +83,11 @@ class Search {
  private:
   static constexpr size_t kMostUnexplained = 4;
 
-  static Parameters parameters_of(const std::vector<CipherMatch>& matches) {
-    const CipherMatch& first = matches[0];
-    std::set<int64_t> key_bits;
-    std::set<bool> directions;
-    for (const CipherMatch& match : matches) {
-      // Each byte of a DES key has a parity bit.
-      key_bits.insert(match.cipher.key_size * (match.cipher.algorithm == "des" ? 7 : 8));
-      directions.insert(match.cipher.decrypts);
-    }
-    Parameters parameters = {{"name", std::string(first.cipher.name)},
-                             {"key_bits", one_or_list(key_bits)}};
-    const bool both = directions.size() > 1 || first.cipher.is_symmetric();
-    parameters.emplace_back("direction", both                    ? "both"
-                                         : first.cipher.decrypts ? "decrypt"
-                                                                 : "encrypt");
-    const bool is_bare = first.cipher.mode == "ECB" && first.fixed == first.cipher.block;
-    if (!first.cipher.mode.empty())
-      parameters.emplace_back("mode", is_bare ? "block" : std::string(first.cipher.mode));
-    return parameters;
-  }
-
   void confirm(const CipherMatch& match) {
     const auto same = [&](const CipherMatch& known) {
       return known.cipher.key_size == match.cipher.key_size &&
              known.cipher.decrypts == match.cipher.decrypts &&
-             known.protocol.steps[0].function == match.protocol.steps[0].function;
+             setter_of(known.protocol) == setter_of(match.protocol);
     };
     if (std::ranges::any_of(matches_, same)) return;
     // The key sizes share their tables.
@@ -219,10 +98,8 @@ class Search {
     Verdict verdict = check_cipher(runner_, match);
     runner_.allow(400'000, 400'000, 0);
     // A further setter that goes wrong says nothing against the function.
-    const bool is_further =
-        found() && matches_[0].protocol.steps[0].function != match.protocol.steps[0].function;
+    const bool is_further = found() && setter_of(matches_[0].protocol) != setter_of(match.protocol);
     if (!verdict.tested && (!verdict.near_miss || is_further)) return;
-    verdict.parameters = parameters_of({match});
     matches_.push_back(match);
     verdicts_.push_back(std::move(verdict));
   }
@@ -232,6 +109,37 @@ class Search {
   std::vector<Verdict> verdicts_;
   std::vector<Protocol> unexplained_;
 };
+
+int contexts_of(const Protocol& setup) {
+  std::set<uint64_t> offsets;
+  for (const Step& step : setup.steps) {
+    if (step.makes_context()) offsets.insert(0);
+    for (const Argument& argument : step.arguments) {
+      if (argument.use == Use::kContext) offsets.insert(argument.value);
+    }
+  }
+  return offsets.size();
+}
+
+// The steps that may take data once a key is set, by how many contexts they take.
+std::vector<Step> keyed_steps(const Subject& subject, int contexts) {
+  // The sizes are a length in bytes or blocks, AES's numbers of rounds, and those of its key.
+  std::vector<uint64_t> sizes = {kCipherProbeSize, kCipherProbeSize / 16, 10, 14, 12, 128, 256, 16};
+  if (subject.guess == "des") sizes = {kCipherProbeSize, kCipherProbeSize / 8, 8};
+  std::vector<Step> steps = steps_with_sizes(subject, subject.function, sizes, 2, contexts);
+  std::erase_if(steps, [&](const Step& step) {
+    return !step.find(Use::kScratch) || step.count(Use::kContext) != contexts;
+  });
+  return steps;
+}
+
+// Whether the two are told the same number of rounds, or size of key.
+bool shares_a_size(const Step& step, const Step& setter) {
+  return std::ranges::any_of(step.arguments, [&](const Argument& argument) {
+    return argument.use == Use::kConstant && argument.value > 1 &&
+           std::ranges::count(setter.arguments, argument) > 0;
+  });
+}
 
 }  // namespace
 
@@ -255,78 +163,37 @@ std::optional<Verdict> test_cipher(const Subject& subject) {
 
 std::optional<Verdict> test_keyed_cipher(const Subject& subject, Partners& partners) {
   Runner& runner = subject.runner;
-  const Function& function = subject.function;
-  Search search(subject);
+  std::array<std::vector<Step>, 4> steps_by_contexts;
+  for (int contexts = 0; contexts <= (subject.effort == Effort::kMore ? 3 : 1); ++contexts)
+    steps_by_contexts[contexts] = keyed_steps(subject, contexts);
+  if (steps_by_contexts[0].empty()) return std::nullopt;
 
-  // The sizes are a length in bytes or blocks, and AES's numbers of rounds.
-  const uint64_t blocks = kCipherProbeSize / (subject.guess == "des" ? 8 : 16);
-  std::vector<Step> steps =
-      steps_with_sizes(subject, function, {kCipherProbeSize, blocks, 10, 14, 12}, 2);
-  std::erase_if(steps, [](const Step& step) { return !step.find(Use::kScratch); });
-  if (!steps.empty() && !partners.key_setters)
-    partners.key_setters = find_key_setters(subject, partners);
+  Search search(subject);
   const uint64_t deadline = runner.spent() + 7'000'000;
-  for (const Step& setter : partners.key_setters.value_or(std::vector<Step>{})) {
+  for (const Protocol& setup :
+       (subject.effort == Effort::kMore ? other_setups : plain_setups)(subject, partners)) {
+    const Function& setter = *setter_of(setup);
     // Once the function has a verdict, other setters are run for their own sake.
-    const bool is_done = search.found() ? partners.tested_setters.contains(setter.function) &&
-                                              !search.found_with(*setter.function)
-                                        : runner.spent() > deadline;
-    if (setter.function == &function || is_done) continue;
+    const bool is_done =
+        search.found() ? partners.tested_setters.contains(&setter) && !search.found_with(setter)
+                       : runner.spent() > deadline;
+    if (is_done || std::ranges::count(setup.steps, &subject.function, &Step::function) > 0)
+      continue;
     runner.allow(subject.fuel(1'500'000), subject.fuel(400'000), 0);
-    // Both may be told the number of rounds.
-    std::ranges::stable_partition(steps, [&](const Step& step) {
-      return std::ranges::any_of(step.arguments, [&](const Argument& argument) {
-        return argument.value > 1 && std::ranges::count(setter.arguments, argument) > 0;
-      });
-    });
+    std::vector<Step>& steps = steps_by_contexts[contexts_of(setup)];
+    std::ranges::stable_partition(
+        steps, [&](const Step& step) { return shares_a_size(step, setup.first_step()); });
     std::vector<Step> plausible;
     for (const Step& step : steps) {
-      if (step.find(Use::kContext).has_value() != setter.makes_context()) continue;
-      if (search.probe({{setter, step}, 1})) plausible.push_back(step);
+      if (search.probe(setup.then(step))) plausible.push_back(step);
     }
-    if (search.found_with(*setter.function)) partners.tested_setters.insert(setter.function);
+    if (search.found_with(setter)) partners.tested_setters.insert(&setter);
     // A setter that leaves the number of rounds unset may make the right step run on and on.
-    if (!plausible.empty() && setter.makes_context() && !runner.exhausted())
+    if (!plausible.empty() && contexts_of(setup) > 0 && !runner.exhausted())
       steps = std::move(plausible);
   }
   search.look_for_near_misses();
   return search.verdict();
-}
-
-std::optional<Verdict> test_chacha_block(const Subject& subject) {
-  constexpr unsigned kRounds = 20;
-  constexpr size_t kSize = 64;
-  constexpr uint64_t kStates = 8;
-  subject.runner.allow(300'000, 50'000, 0);
-  for (const Step& step :
-       steps_for(subject.function, {{Use::kData}, {Use::kOutput}}, constants({kRounds}))) {
-    if (!step.find(Use::kData) || step.arguments.size() > 3) continue;
-    const Protocol protocol = {.steps = {step},
-                               .result = {step.find(Use::kOutput) ? Use::kOutput : Use::kData}};
-    Verdict verdict = {.algorithm = "chacha",
-                       .parameters = {{"name", "ChaCha20"}, {"mode", "block"}},
-                       .protocol = protocol};
-    for (uint64_t salt = 0; salt < kStates; ++salt) {
-      verdict.inputs = {.data = random_bytes(kSize, salt)};
-      const Bytes& state = verdict.inputs.data;
-      const std::optional<Bytes> answer = subject.runner.answer(protocol, verdict.inputs);
-      verdict.tested = answer == chacha_block(state, kRounds);
-      if (verdict.tested) continue;
-      for (unsigned rounds = 1; answer && rounds < 2 * kRounds; ++rounds) {
-        if (answer != chacha_block(state, rounds)) continue;
-        verdict.near_miss = {fmt::format("it takes {} rounds where ChaCha20 takes 20", rounds),
-                             hex(state)};
-        return verdict;
-      }
-      break;
-    }
-    if (!verdict.tested) continue;
-    verdict.evidence = fmt::format("{} gave the answers of ChaCha20's block function on {} inputs",
-                                   describe(protocol), kStates);
-    verdict.irreplaceable = "no back end offers ChaCha20's block function by itself";
-    return verdict;
-  }
-  return std::nullopt;
 }
 
 }  // namespace offramp::proof

@@ -9,17 +9,6 @@
 namespace offramp::proof {
 namespace {
 
-// The offsets from which `size` bytes were all touched in these ways.
-std::vector<size_t> runs_of(const Buffer& buffer, size_t size, uint8_t touches) {
-  std::vector<size_t> offsets;
-  size_t run = 0;
-  for (size_t at = 0; at < buffer.touches.size(); ++at) {
-    run = (buffer.touches[at] & touches) == touches ? run + 1 : 0;
-    if (run >= size && (at + 1 - size) % 4 == 0) offsets.push_back(at + 1 - size);
-  }
-  return offsets;
-}
-
 // Where a run with scratch arguments may have had its state and its block.
 struct Layout {
   Spot state;
@@ -80,8 +69,10 @@ Verdict check(Runner& runner, Protocol protocol, const Layout& layout, const Dig
 // A state, a block and perhaps a count of blocks. A third pointer may be to the round constants,
 // and a count of bytes makes it an update function, so only this form is sure to be called rightly.
 bool is_plain(const Step& step) {
-  const auto counts_bytes = [](const Argument& argument) { return argument.value > 1; };
-  return step.arguments.size() <= 3 && std::ranges::none_of(step.arguments, counts_bytes) &&
+  const auto is_other = [](const Argument& argument) {
+    return argument.use == Use::kConstant && argument.value != 1;
+  };
+  return step.arguments.size() <= 3 && std::ranges::none_of(step.arguments, is_other) &&
          std::ranges::count(step.arguments, Use::kScratch, &Argument::use) == 2;
 }
 
@@ -101,7 +92,7 @@ std::optional<Verdict> test_compression_function(const Subject& subject) {
   runner.allow(400'000, subject.fuel(100'000), 0);
   std::optional<Verdict> mismatch;
   const std::vector<Step> steps =
-      steps_for(subject.function, {{Use::kScratch}}, constants({1, 64, 128}));
+      steps_for(subject.function, {{Use::kScratch}}, constants({1, 64, 128, 0}));
   for (const Step& step : steps) {
     const Protocol protocol = {{step}};
     const std::optional<Outcome> outcome = runner.run(protocol, {});

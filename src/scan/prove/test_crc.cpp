@@ -1,5 +1,4 @@
-#include <fmt/core.h>
-
+#include "scan/prove/crc_parameters.h"
 #include "scan/prove/recover_crc.h"
 #include "scan/prove/sum_check.h"
 #include "scan/prove/sum_search.h"
@@ -8,19 +7,6 @@
 
 namespace offramp::proof {
 namespace {
-
-Parameters parameters_of(Crc crc) {
-  const NamedCrc* named = find_in_catalogue(crc);
-  if (named != nullptr) crc = named->crc;
-  const auto pattern = [&](uint64_t bits) {
-    return fmt::format("0x{:0{}x}", bits, (crc.width + 3) / 4);
-  };
-  Parameters parameters = {{"width", int64_t{crc.width}}, {"poly", pattern(crc.poly)},
-                           {"init", pattern(crc.init)},   {"refin", crc.refin},
-                           {"refout", crc.refout},        {"xorout", pattern(crc.xorout)}};
-  if (named != nullptr) parameters.emplace_back("name", std::string(named->name));
-  return parameters;
-}
 
 // The running value that the function's callers start from, if they agree on one.
 uint64_t callers_seed(const Sum& sum) {
@@ -40,14 +26,12 @@ Verdict check_crc(const Sum& sum, const CrcFunction& function) {
   const NamedCrc* named = find_in_catalogue(reported);
   const std::unique_ptr<Algebra> algebra = crc_algebra(function);
   const auto keep_crc = [&](uint64_t number) { return number & function.mask(); };
-  const SumReference reference = {.name = named != nullptr
-                                              ? std::string(named->name)
-                                              : fmt::format("the {}-bit CRC of polynomial {:#x}",
-                                                            reported.width, reported.poly),
-                                  .compute = function,
-                                  .normalise = keep_crc,
-                                  .seed = keep_crc,
-                                  .algebra = algebra.get()};
+  const SumReference reference = {
+      .name = named != nullptr ? std::string(named->name) : name_by_polynomial(reported),
+      .compute = function,
+      .normalise = keep_crc,
+      .seed = keep_crc,
+      .algebra = algebra.get()};
   Verdict verdict = check(sum, reference, function);
   verdict.algorithm = "crc";
   verdict.parameters = parameters_of(reported);

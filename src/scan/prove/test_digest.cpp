@@ -3,22 +3,16 @@
 #include <algorithm>
 
 #include "scan/prove/digest_check.h"
-#include "scan/prove/shapes.h"
-#include "scan/prove/testers.h"
+#include "scan/prove/digest_starts.h"
 
 namespace offramp::proof {
 namespace {
-
-const Inputs& probe() {
-  static const Inputs kProbe = {.data = random_bytes(23, 1), .key = random_bytes(13, 2)};
-  return kProbe;
-}
 
 const Bytes& answer_to_probe(const Digest& digest, bool keyed) {
   const auto answers = [](DigestFunction::Form form) {
     std::vector<Bytes> all;
     for (const Digest& each : known_digests())
-      all.push_back(expected_digest({&each, form}, probe()));
+      all.push_back(expected_digest({&each, form}, digest_probe()));
     return all;
   };
   static const std::vector<Bytes> kPlain = answers(DigestFunction::kWhole);
@@ -26,18 +20,9 @@ const Bytes& answer_to_probe(const Digest& digest, bool keyed) {
   return (keyed ? kKeyed : kPlain)[&digest - known_digests().data()];
 }
 
-bool is_keyed(const Step& step) { return step.find(Use::kKey).has_value(); }
-bool has_whole_key(const Step& step) {
-  return is_keyed(step) == step.find(Use::kKeyLength).has_value();
-}
-
-bool reads_all(const Outcome& outcome, const Protocol& protocol, Use use, const Bytes& input) {
-  return outcome.buffer(protocol, use).count(kRead) >= input.size();
-}
-
 // Looks for a digest of the probe in what a protocol leaves behind, and checks any that it finds.
 std::optional<Verdict> recognise(Runner& runner, Protocol protocol, const Outcome& outcome) {
-  const bool keyed = is_keyed(protocol.steps[0]);
+  const bool keyed = passes(protocol, Use::kKey);
   const Use use = protocol.steps.back().find(Use::kOutput) ? Use::kOutput : Use::kContext;
   const Buffer& buffer = outcome.buffer(protocol, use);
   // An HMAC's final leaves the inner digest in its context, and reads a state that was never set.
@@ -60,7 +45,7 @@ std::optional<Verdict> recognise(Runner& runner, Protocol protocol, const Outcom
 std::optional<Verdict> as_near_miss(const Subject& subject, Protocol protocol,
                                     const Outcome& outcome) {
   if (protocol.steps[0].arguments.size() != 3 || !protocol.steps[0].find(Use::kOutput) ||
-      !reads_all(outcome, protocol, Use::kData, probe().data)) {
+      outcome.buffer(protocol, Use::kData).count(kRead) < digest_probe().data.size()) {
     return std::nullopt;
   }
   Reach reach = subject.runner.program().reach(subject.function);
@@ -81,32 +66,28 @@ std::optional<Verdict> as_near_miss(const Subject& subject, Protocol protocol,
   return std::nullopt;
 }
 
-std::optional<Verdict> test_one_call(const Subject& subject) {
+std::optional<Verdict> test_one_call(const Subject& subject, const Partners& partners,
+                                     Effort effort) {
   constexpr size_t kMostParameters = 7;
   if (subject.function.parameters.size() > kMostParameters) return std::nullopt;
-  std::vector<Step> steps = steps_for(subject.function,
-                                      {{Use::kKey},
-                                       {Use::kData},
-                                       {Use::kOutput},
-                                       {Use::kContext},
-                                       {Use::kOutputSize},
-                                       {Use::kSlice},
-                                       {Use::kRange}},
-                                      {{Use::kKeyLength, 8},
-                                       {Use::kLength, 8},
-                                       {Use::kConstant, 0},
-                                       {Use::kConstant, 32},
-                                       {Use::kConstant, 64},
-                                       {Use::kConstant, 20},
-                                       {Use::kConstant, 16}});
+  Choices pointers = {{Use::kKey}, {Use::kData}, {Use::kOutput}};
+  Choices integers = {{Use::kKeyLength, 8}, {Use::kLength, 8}};
+  if (effort == Effort::kMore) {
+    append(pointers, digest_choosers(partners));
+    append(integers, digest_numbers());
+  } else {
+    append(pointers, {{Use::kContext}, {Use::kOutputSize}, {Use::kSlice}, {Use::kRange}});
+    append(integers, constants({0, 32, 64, 20, 16}));
+  }
+  std::vector<Step> steps = steps_for(subject.function, pointers, integers);
   std::erase_if(steps, [](const Step& step) {
     const auto has = [&](Use use) { return step.find(use) ? 1 : 0; };
     return has(Use::kData) + has(Use::kSlice) + has(Use::kRange) != 1 ||
            has(Use::kData) < has(Use::kLength) || !has_whole_key(step) ||
            (has(Use::kData) > has(Use::kLength) && step.arguments.size() > 2) ||
            (has(Use::kOutput) + has(Use::kContext) == 0 && !step.function->result.is_pointer()) ||
-           has(Use::kOutputSize) > has(Use::kOutput) ||
-           std::ranges::count(step.arguments, Use::kConstant, &Argument::use) > 1;
+           has(Use::kOutputSize) > has(Use::kOutput) || step.count(Use::kTable) > 1 ||
+           step.count(Use::kConstant) > 1;
   });
   std::ranges::stable_partition(
       steps, [](const Step& step) { return step.find(Use::kLength) && !step.find(Use::kContext); });
@@ -114,56 +95,13 @@ std::optional<Verdict> test_one_call(const Subject& subject) {
   std::optional<Verdict> near_miss;
   for (const Step& step : steps) {
     const Protocol protocol = {{step}};
-    const std::optional<Outcome> outcome = subject.runner.run(protocol, probe());
+    const std::optional<Outcome> outcome = subject.runner.run(protocol, digest_probe());
     if (!outcome) continue;
     if (auto verdict = recognise(subject.runner, protocol, *outcome)) return verdict;
     if (!near_miss && step.find(Use::kLength))
       near_miss = as_near_miss(subject, protocol, *outcome);
   }
   return near_miss && near_miss->near_miss ? near_miss : std::nullopt;
-}
-
-// A start puts a digest's first state into the context or into variables, or takes a key.
-std::vector<Step> find_starts(Program& program, const Partners& partners) {
-  Runner runner(program);
-  std::vector<Step> starts;
-  std::vector<std::pair<const Function*, Bytes>> seen;
-  for (const Function* function : partners.functions) {
-    if (function->parameters.size() > 3) continue;
-    runner.allow(200'000, 100'000, 0);
-    for (const Step& step : steps_for(*function, {{Use::kContext}, {Use::kKey}},
-                                      {{Use::kKeyLength, 8},
-                                       {Use::kConstant, 0},
-                                       {Use::kConstant, 1},
-                                       {Use::kConstant, 256},
-                                       {Use::kConstant, 512}})) {
-      const Protocol protocol = {{step}};
-      const bool has_context = step.makes_context();
-      if ((!has_context && !step.arguments.empty()) || !has_whole_key(step)) continue;
-      const uint64_t writes = runner.machine().variable_writes();
-      const std::optional<Outcome> outcome = runner.run(protocol, probe());
-      if (!outcome) continue;
-      const auto begins = [&](const Digest& digest) {
-        return find_written(outcome->context, slice(digest.first_state, 0, digest.word))
-            .has_value();
-      };
-      // An update function reads a key as well, but writes fewer bytes than a padded key has.
-      const bool starts_it = !has_context ? runner.machine().variable_writes() > writes
-                             : is_keyed(step)
-                                 ? reads_all(*outcome, protocol, Use::kKey, probe().key) &&
-                                       outcome->context.count(kWritten) >= 64
-                                 : std::ranges::any_of(known_digests(), begins);
-      const std::pair result(function, outcome->context.after);
-      if (!starts_it || std::ranges::count(seen, result) > 0) continue;
-      seen.push_back(result);
-      starts.push_back(step);
-    }
-  }
-  // A final that resets the context looks like a start, but does far more.
-  std::ranges::stable_sort(starts, {}, [&](const Step& step) {
-    return runner.program().reach(*step.function).functions.size();
-  });
-  return starts;
 }
 
 std::vector<Step> update_steps(const Function& function) {
@@ -176,14 +114,14 @@ std::vector<Step> update_steps(const Function& function) {
 
 // A short message waits in the context.
 bool buffers_probe(Runner& runner, const Protocol& begun) {
-  const std::optional<Outcome> outcome = runner.run(begun, probe());
-  return outcome && outcome->buffer(begun, Use::kData).count(kRead) == probe().data.size() &&
+  const std::optional<Outcome> outcome = runner.run(begun, digest_probe());
+  return outcome && outcome->buffer(begun, Use::kData).count(kRead) == digest_probe().data.size() &&
          outcome->buffer(begun, Use::kData).count(kWritten) == 0;
 }
 
 std::optional<Verdict> finish_with(Runner& runner, const Protocol& begun,
                                    const Function& function) {
-  if (function.parameters.size() > 3 || &function == begun.steps[0].function ||
+  if (function.parameters.size() > 3 || &function == begun.first_step().function ||
       std::ranges::count_if(function.parameters, &Type::is_integer) > 1) {
     return std::nullopt;
   }
@@ -195,7 +133,7 @@ std::optional<Verdict> finish_with(Runner& runner, const Protocol& begun,
       continue;
     Protocol protocol = begun;
     protocol.steps.push_back(step);
-    const std::optional<Outcome> outcome = runner.run(protocol, probe());
+    const std::optional<Outcome> outcome = runner.run(protocol, digest_probe());
     if (auto verdict = outcome ? recognise(runner, protocol, *outcome) : std::nullopt)
       return verdict;
   }
@@ -214,13 +152,13 @@ std::vector<Verdict> finish(Runner& runner, const Protocol& begun, const Partner
 // Whether a callee would do in the main step's place. The function is then that update's user, and
 // may well give it other data than its own.
 bool calls_an_update(Runner& runner, const Verdict& verdict, const Partners& partners) {
-  Protocol begun = {{verdict.protocol.steps[0], verdict.protocol.main_step()}, 1};
+  Protocol begun = verdict.protocol.first(verdict.protocol.main + 1);
   const Function& caller = *begun.main_step().function;
   for (const Function* callee : runner.program().reach(caller).functions) {
     if (callee == &caller) continue;
     for (const Step& update : update_steps(*callee)) {
       runner.allow(400'000, 150'000, 0);
-      begun.steps[1] = update;
+      begun.steps.back() = update;
       if (buffers_probe(runner, begun) &&
           std::ranges::any_of(finish(runner, begun, partners), &Verdict::tested)) {
         return true;
@@ -234,17 +172,20 @@ std::optional<Verdict> test_update(const Subject& subject, Partners& partners) {
   Runner& runner = subject.runner;
   const std::vector<Step> updates = update_steps(subject.function);
   if (updates.empty()) return std::nullopt;
-  if (!partners.digest_starts) partners.digest_starts = find_starts(runner.program(), partners);
 
   std::vector<Verdict> found;
   size_t failures = 0;
   constexpr size_t kMostFailures = 4;
-  for (const Step& start : *partners.digest_starts) {
+  for (const Protocol& start : (subject.effort == Effort::kMore ? other_starts : plain_starts)(
+           runner.program(), partners)) {
     for (const Step& update : updates) {
-      const bool fit = start.makes_context() == update.find(Use::kContext).has_value();
-      if (!fit || start.function == &subject.function || failures == kMostFailures) continue;
+      const bool fit = start.steps[0].makes_context() == update.find(Use::kContext).has_value();
+      if (!fit || start.main_step().function == &subject.function ||
+          is_a_relatives(runner.program(), partners, start, subject.function) ||
+          failures == kMostFailures)
+        continue;
       runner.allow(400'000, 150'000, 0);
-      const Protocol begun = {{start, update}, 1};
+      const Protocol begun = start.then(update);
       if (!buffers_probe(runner, begun)) continue;
       const std::vector<Verdict> verdicts = finish(runner, begun, partners);
       found.insert(found.end(), verdicts.begin(), verdicts.end());
@@ -272,7 +213,10 @@ std::optional<Verdict> test_update(const Subject& subject, Partners& partners) {
 }  // namespace
 
 std::optional<Verdict> test_digest(const Subject& subject, Partners& partners) {
-  if (auto verdict = test_one_call(subject)) return verdict;
+  if (auto verdict = test_one_call(subject, partners, Effort::kUsual)) return verdict;
+  if (subject.effort == Effort::kMore) {
+    if (auto verdict = test_one_call(subject, partners, Effort::kMore)) return verdict;
+  }
   return test_update(subject, partners);
 }
 

@@ -21,11 +21,15 @@ std::optional<Verdict> test_hash(const Sum& sum, std::string_view guess);
 bool is_surely_no_crc(const Sum& sum);
 bool is_surely_no_checksum(const Sum& sum);
 
+// A function that the usual ways to call it leave open may be worth more.
+enum class Effort { kUsual, kMore };
+
 struct Subject {
   Runner& runner;
   const Function& function;
   std::string_view guess;
   bool is_likely = false;  // The guess would be shown even without a test.
+  Effort effort = Effort::kUsual;
 
   // The fuel for one probe. Some functions compute each entry of their tables as they need it, and
   // one that takes no number cannot have been sent far by a wrong one.
@@ -37,13 +41,25 @@ struct Subject {
 
 std::optional<Verdict> test_sum(const Subject& subject);
 std::optional<Verdict> test_checksum_parts(const Subject& subject);
+std::optional<Verdict> test_verifier(const Subject& subject);
 std::optional<Verdict> test_siphash(const Subject& subject);
 std::optional<Verdict> test_compression_function(const Subject& subject);
 std::optional<Verdict> test_digest(const Subject& subject, Partners& partners);
 std::optional<Verdict> test_cipher(const Subject& subject);  // It takes its key in the call.
 std::optional<Verdict> test_keyed_cipher(const Subject& subject, Partners& partners);
 std::optional<Verdict> test_chacha_block(const Subject& subject);
+std::optional<Verdict> test_sealing(const Subject& subject, Partners& partners);
+std::optional<Verdict> test_des_on_bits(const Subject& subject, const Partners& partners);
+std::optional<Verdict> test_unix_crypt(const Subject& subject);
 std::optional<Verdict> test_modular_power(const Subject& subject);
 std::optional<Verdict> test_deflate(const Subject& subject);
+
+// Each of these tests one piece of an algorithm by itself.
+std::optional<Verdict> test_first_state(const Subject& subject, Partners& partners);
+std::optional<Verdict> test_aes_schedule(const Subject& subject);
+std::optional<Verdict> test_aes_rounds(const Subject& subject);
+std::optional<Verdict> test_aes_step(const Subject& subject);
+std::optional<Verdict> test_crc_table(const Subject& subject);
+std::optional<Verdict> test_crc_parts(const Subject& subject);
 
 }  // namespace offramp::proof

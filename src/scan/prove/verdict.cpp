@@ -91,9 +91,21 @@ void add_recipe(Verdict& verdict, Runner& runner, const Protocol& protocol, Comp
     verdict.irreplaceable = "it shares a context of its own design with other functions";
     return;
   }
-  if (protocol.steps[0].find(Use::kChain) || protocol.steps[0].find(Use::kTable) ||
-      protocol.steps[0].find(Use::kFilled)) {
-    verdict.irreplaceable = "it takes a chain of buffers, or its caller's table or settings";
+  const auto takes = [&](Use use) { return protocol.steps[0].find(use).has_value(); };
+  if (takes(Use::kChain) || takes(Use::kStream) || takes(Use::kDataSize)) {
+    verdict.irreplaceable = "it takes a chain of buffers, a file, or its length by address";
+    return;
+  }
+  if (takes(Use::kTable) || takes(Use::kFilled)) {
+    verdict.irreplaceable = "it takes its caller's table or settings";
+    return;
+  }
+  const auto is_unusual = [](const Argument& argument) {
+    return argument.spelling != Spelling::kPlain ||
+           (argument.use == Use::kContext && argument.value != 0);
+  };
+  if (!protocol.settings.empty() || std::ranges::any_of(protocol.steps[0].arguments, is_unusual)) {
+    verdict.irreplaceable = "it takes its key or its settings in a form of its own";
     return;
   }
   runner.allow(1'000'000, 1'000'000, 0);
@@ -125,6 +137,17 @@ void add_recipe(Verdict& verdict, Runner& runner, const Protocol& protocol, Comp
     recipe.longest = longest_taken(runner, protocol, verdict.inputs, lengths.unit, longest);
   add_needs(recipe, runner, *step.function);
   verdict.recipe = std::move(recipe);
+}
+
+Verdict tested_piece(std::string_view algorithm, Parameters parameters, Protocol protocol,
+                     Inputs inputs, std::string_view finding) {
+  return {.algorithm = std::string(algorithm),
+          .tested = true,
+          .parameters = std::move(parameters),
+          .evidence = fmt::format("{} {}", describe(protocol), finding),
+          .protocol = std::move(protocol),
+          .inputs = std::move(inputs),
+          .irreplaceable = "it is only a piece of what an accelerator does"};
 }
 
 Parameter one_or_list(const std::set<int64_t>& numbers) {

@@ -38,9 +38,6 @@ struct StartUpCall {
   std::vector<std::variant<uint64_t, std::string>> arguments;
 };
 
-// The most instructions that a function may take for a few blocks.
-constexpr uint64_t kSlowestRun = 3'000'000;
-
 // A patch's own test compares a function with its replacement on up to this many bytes.
 constexpr uint64_t kLongestCompared = 2048;
 
@@ -81,6 +78,10 @@ struct Verdict {
 // The recipe is for data of up to `longest` bytes, or as long as the function's own buffers allow.
 void add_recipe(Verdict& verdict, Runner& runner, const Protocol& protocol, Computation computation,
                 Lengths lengths, uint64_t longest);
+
+// The verdict on a function that is only one piece of its algorithm.
+Verdict tested_piece(std::string_view algorithm, Parameters parameters, Protocol protocol,
+                     Inputs inputs, std::string_view finding);
 
 // 128, or "128,256".
 Parameter one_or_list(const std::set<int64_t>& numbers);

@@ -6,15 +6,26 @@
 
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringRef.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstrTypes.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Support/Regex.h>
 
 #include "scan/prove/machine/builtins.h"
+#include "scan/prove/machine/layout.h"
 
 namespace offramp::proof {
 namespace {
 
 using llvm::StringRef;
 using Words = llvm::SmallVector<StringRef, 4>;
+
+// An operand of inline assembly: a variable, or the address of one in memory.
+struct AssemblyOperand {
+  Register value;
+  bool in_memory = false;
+  std::string constraint;  // "{cx}" if it must be in that register.
+};
 
 [[noreturn]] void throw_unreadable() { throw Trap{"uses inline assembly"}; }
 
@@ -212,8 +223,6 @@ class Assembler {
   std::map<StringRef, std::vector<uint32_t>> forward_jumps_;
 };
 
-}  // namespace
-
 void emit_assembly(Emitter& out, std::string_view text, std::span<const AssemblyOperand> operands) {
   Assembler assembler(out, operands);
   for (StringRef rest = text; !rest.empty();) {
@@ -222,6 +231,46 @@ void emit_assembly(Emitter& out, std::string_view text, std::span<const Assembly
     rest = rest.substr(statement.size() + 1);
   }
   assembler.finish();
+}
+
+}  // namespace
+
+// Outputs come first among the operands. An input may share the register of one.
+Registers emit_inline_assembly(Emitter& out, const llvm::CallBase& call, const Registers& arguments,
+                               const Registers& results) {
+  const auto& assembly = *llvm::cast<llvm::InlineAsm>(call.getCalledOperand());
+  const llvm::StringRef text = assembly.getAsmString();
+  for (const Register result : results) out.move(result, out.constant(64, 0));
+  if (text.contains("cpuid") || text.contains("xgetbv")) {
+    out.emit(Op::kIdentify, 1, 1, {});
+    return results;
+  }
+  std::vector<AssemblyOperand> operands;
+  for (size_t input = 0, output = 0; const auto& constraint : assembly.ParseConstraints()) {
+    const bool is_result = constraint.Type == llvm::InlineAsm::isOutput && !constraint.isIndirect;
+    if (is_result ? output == results.size() : !constraint.hasArg() || input == arguments.size()) {
+      break;
+    }
+    const Register value = is_result ? results[output++] : arguments[input++];
+    size_t shared = 0;
+    if (!llvm::StringRef(constraint.Codes.at(0)).getAsInteger(10, shared)) {
+      operands.push_back(operands.at(shared));
+      out.move(operands.back().value, out.resize(value, operands.back().value.width));
+    } else {
+      const bool stays = is_result || out.known(value);
+      operands.push_back(
+          {stays ? value : out.variable(value), constraint.isIndirect, constraint.Codes[0]});
+    }
+  }
+  const bool is_x86 = call.getModule()->getTargetTriple().isX86() &&
+                      assembly.getDialect() == llvm::InlineAsm::AD_ATT;
+  const auto is_scalar_argument = [](const llvm::Use& use) { return is_scalar(use->getType()); };
+  if (!(is_x86 || text.trim().empty()) || !llvm::all_of(call.args(), is_scalar_argument) ||
+      call.getType()->isVectorTy()) {
+    throw_unreadable();
+  }
+  emit_assembly(out, text, operands);
+  return results;
 }
 
 }  // namespace offramp::proof

@@ -76,6 +76,7 @@ enum class Op : uint8_t {
   kAllocate,    // result = calloc(a, 1)
   kReallocate,  // result = realloc(b, a)
   kFree,        // free(a)
+  kReceive,     // result = read(0, a, b), from the data that a run is given as its stream
   kJump,        // goto instruction b
   kBranch,      // goto instruction a ? b : c
   kCall,        // calls[b] of the function at a

@@ -1,5 +1,3 @@
-#include <llvm/Support/Regex.h>
-
 #include <functional>
 
 #include "scan/prove/machine/builtins.h"
@@ -41,6 +39,15 @@ Register compare_bytes(Emitter& out, Register a, Register b, Register limit, boo
   return difference;
 }
 
+// -1 at the end of the stream.
+Register next_byte(Emitter& out) {
+  const Register byte = out.unary(Op::kAllocate, out.constant(64, 1));
+  const Register count = out.binary(Op::kReceive, byte, 1);
+  const Register value = out.resize(out.load(byte, 8), 64);
+  out.unary(Op::kFree, byte);
+  return out.binary(Op::kOr, value, out.binary(Op::kSub, count, 1));
+}
+
 void call_once(Emitter& out, Register flag, Register function) {
   const uint32_t done = out.jump_unless(out.binary(Op::kEqual, out.load(flag, 8), 0));
   out.store(flag, out.constant(8, 1));
@@ -80,6 +87,10 @@ std::optional<Register> emit_library_call(Emitter& out, std::string_view name,
   if (is(2, {"strcmp"})) return compare_bytes(out, in[0], in[1], no_limit(), true);
   if (is(1, {"strlen"})) return string_length(out, in[0], no_limit());
   if (is(2, {"strnlen"})) return string_length(out, in[0], in[1]);
+  if (is(3, {"strncpy"})) {
+    out.emit(Op::kFill, 64, 64, in[0], out.constant(8, 0), in[2]);
+    return copy(in[0], in[1], string_length(out, in[1], out.resize(in[2], 64)));
+  }
   if (is(2, {"strcpy"})) {
     return copy(in[0], in[1], out.binary(Op::kAdd, string_length(out, in[1], no_limit()), 1));
   }
@@ -95,6 +106,16 @@ std::optional<Register> emit_library_call(Emitter& out, std::string_view name,
   }
   if (is(1, {"free", "_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm"})) return out.unary(Op::kFree, in[0]);
 
+  if (is(3, {"read"})) return out.binary(Op::kReceive, in[1], out.resize(in[2], 64));
+  if (is(4, {"fread"})) {
+    const Register size = out.binary(Op::kMul, in[1], in[2]);
+    return out.binary(Op::kDiv, out.binary(Op::kReceive, in[0], size), in[1]);
+  }
+  if (is(1, {"getc", "fgetc", "getc_unlocked"})) return next_byte(out);
+  if (is(1, {"ferror"})) return success();
+  // The jump back is made only after an error, and ends the run.
+  if (is(1, {"setjmp", "_setjmp", "__sigsetjmp"})) return success();
+
   // A run has one thread, and never exits.
   if (is(1, {"__cxa_guard_acquire"})) return out.binary(Op::kEqual, out.load(in[0], 8), 0);
   if (is(1, {"__cxa_guard_release"})) {
@@ -108,26 +129,6 @@ std::optional<Register> emit_library_call(Emitter& out, std::string_view name,
   if (is(1, {"__cxa_atexit", "pthread_mutex_lock", "pthread_mutex_unlock"})) return success();
   if (is(1, {"fabs", "floor", "sqrt", "cbrt", "sin", "pow"})) return emit_real(out, name, in);
   return std::nullopt;
-}
-
-std::optional<Register> emit_byte_order(Emitter& out, std::string_view name, Register value) {
-  static const llvm::Regex kConversion(
-      "^_*((cpu_to_|hto)[bl]e(16|32)|[bl]e(16|32)(_to_cpu|toh)|(hton|ntoh)[sl]|(bswap_?|swab)(16|"
-      "32))$");
-  if (!kConversion.match(name)) return std::nullopt;
-  const auto has = [&](std::string_view part) { return name.find(part) != name.npos; };
-  const Register word = out.resize(value, has("16") || name.ends_with('s') ? 16 : 32);
-  return has("le") ? word : out.unary(Op::kSwapBytes, word);
-}
-
-std::optional<Register> emit_guessed_macro(Emitter& out, std::string_view name,
-                                           const Registers& in) {
-  if (in.size() == 1 && (name.ends_with("likely") || name.ends_with("LIKELY"))) return in[0];
-  if (in.size() != 2 || !(name.ends_with("MIN") || name.ends_with("MAX"))) return std::nullopt;
-  const Register a = out.resize(in[0], 64);
-  const Register b = out.resize(in[1], 64);
-  const Register less = out.binary(Op::kLess, a, b);
-  return name.ends_with("MIN") ? out.select(less, a, b) : out.select(less, b, a);
 }
 
 }  // namespace offramp::proof

@@ -1,10 +1,7 @@
 #include "scan/prove/machine/lower.h"
 
-#include <fmt/core.h>
 #include <llvm/ADT/PostOrderIterator.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/CFG.h>
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
@@ -14,6 +11,7 @@
 
 #include "scan/prove/machine/builtins.h"
 #include "scan/prove/machine/reals.h"
+#include "scan/prove/machine/stand_ins.h"
 #include "scan/prove/machine/uses.h"
 
 namespace offramp::proof {
@@ -22,48 +20,6 @@ namespace {
 using llvm::dyn_cast;
 using llvm::isa;
 using Opcode = llvm::Instruction;
-
-// One scalar of a value, and where it lies in memory.
-struct Leaf {
-  unsigned width = 0;
-  uint64_t offset = 0;
-};
-
-uint64_t element_count(llvm::Type* type) {
-  if (type->isStructTy()) return type->getStructNumElements();
-  if (type->isArrayTy()) return type->getArrayNumElements();
-  const auto* vector = dyn_cast<llvm::FixedVectorType>(type);
-  return vector != nullptr ? vector->getNumElements() : 0;
-}
-
-llvm::Type* element_type(llvm::Type* type, uint64_t index) {
-  return llvm::GetElementPtrInst::getTypeAtIndex(type, index);
-}
-
-uint64_t size_of(llvm::Type* type, const llvm::DataLayout& layout) {
-  if (!type->isSized() || type->isScalableTy()) throw Trap{"uses a type of unknown size"};
-  return layout.getTypeAllocSize(type);
-}
-
-uint64_t element_offset(llvm::Type* type, uint64_t index, const llvm::DataLayout& layout) {
-  auto* record = dyn_cast<llvm::StructType>(type);
-  if (record != nullptr) return layout.getStructLayout(record)->getElementOffset(index);
-  return index * size_of(element_type(type, index), layout);
-}
-
-bool is_scalar(llvm::Type* type) { return type->isIntOrPtrTy() || type->isFloatingPointTy(); }
-
-bool is_address(const llvm::Value& value) { return value.getType()->isPointerTy(); }
-
-std::string calls_missing(const llvm::Function& function) {
-  return fmt::format("calls {}, which the scanned files do not define",
-                     source_name(function.getName().str()));
-}
-
-Word word_of(const llvm::APInt& number) {
-  const llvm::APInt wide = number.zextOrTrunc(128);
-  return Word{wide.extractBitsAsZExtValue(64, 64)} << 64 | wide.extractBitsAsZExtValue(64, 0);
-}
 
 std::optional<Op> binary_op(unsigned opcode) {
   static const std::map<unsigned, Op> kOps = {{Opcode::Add, Op::kAdd},
@@ -83,24 +39,16 @@ std::optional<Op> binary_op(unsigned opcode) {
   return found == kOps.end() ? std::nullopt : std::optional(found->second);
 }
 
-void paint(const llvm::Constant& constant, const llvm::DataLayout& layout, const Linker& link,
-           uint8_t* bytes) {
-  llvm::Type* type = constant.getType();
-  if (constant.isNullValue() || isa<llvm::UndefValue>(constant)) return;
-  if (const auto* data = dyn_cast<llvm::ConstantDataSequential>(&constant)) {
-    llvm::copy(data->getRawDataValues(), bytes);
-  } else if (is_scalar(type)) {
-    const Word value = value_of(constant, layout, link);
-    std::memcpy(bytes, &value, std::min<size_t>(layout.getTypeStoreSize(type), sizeof value));
-  } else {
-    for (uint64_t i = 0; i < element_count(type); ++i) {
-      const llvm::Constant* element = constant.getAggregateElement(i);
-      if (element == nullptr || (type->isVectorTy() && type->getScalarSizeInBits() % 8 != 0)) {
-        throw Trap{"uses a constant that cannot be laid out"};
-      }
-      paint(*element, layout, link, bytes + element_offset(type, i, layout));
-    }
-  }
+bool is_address(const llvm::Value& value) { return value.getType()->isPointerTy(); }
+
+MissingCall::Result fate_of_result(const llvm::CallBase& call) {
+  // C gives a result to whatever has not been declared.
+  const auto* callee = dyn_cast<llvm::Function>(call.getCalledOperand());
+  const bool is_undeclared = callee != nullptr && callee->isVarArg() && callee->arg_empty();
+  if (call.use_empty())
+    return call.getType()->isVoidTy() || is_undeclared ? MissingCall::kNone : MissingCall::kIgnored;
+  if (is_address(call)) return MissingCall::kAddress;
+  return only_steers(call) ? MissingCall::kSteers : MissingCall::kUsed;
 }
 
 class Lowering {
@@ -125,51 +73,35 @@ class Lowering {
   }
 
  private:
+  // Only a call through a pointer comes here.
   void lower_declaration(const Registers& parameters) {
-    const std::string_view name = function_.getName();
-    // A function that is not declared has no parameters, but its argument comes first all the same.
-    const Register first = parameters.empty() ? out_.fresh(32) : parameters[0];
-    Registers results(leaves(function_.getReturnType()).size(), out_.constant(64, 0));
-    if (const auto result = emit_library_call(out_, name, parameters)) {
-      std::ranges::fill(results, *result);
-      return out_.leave(results);
-    }
-    if (const auto result = emit_byte_order(out_, name, first)) {
-      out_.code().parameters = 1;
-      return out_.leave({*result});
-    }
-    const std::string reason = calls_missing(function_);
-    const bool is_a_flag = parameters.size() <= 1 && !function_.isVarArg() &&
-                           llvm::none_of(function_.args(), is_address) && only_steers(function_);
-    if (function_.doesNotReturn() || !(results.empty() || is_a_flag)) throw Trap{reason};
-    out_.improvise(out_.constant(64, 0), reason);
+    MissingCall call = {.name = function_.getName(), .arguments = parameters};
     for (const llvm::Argument& argument : function_.args()) {
-      if (is_address(argument)) out_.improvise(values_[&argument][0], reason);
+      if (is_address(argument)) call.addresses.push_back(values_[&argument][0]);
     }
-    out_.leave(results);
+    call.result = function_.getReturnType()->isVoidTy() ? MissingCall::kNone : MissingCall::kUsed;
+    call.returns = !function_.doesNotReturn();
+    out_.leave(fit(emit_stand_in(out_, call), function_.getReturnType()));
   }
 
-  void add_leaves(llvm::Type* type, uint64_t offset, std::vector<Leaf>& found) const {
-    constexpr size_t kMostLeaves = 256;
-    if (type->isVoidTy() || type->isMetadataTy()) return;
-    if (size_of(type, layout_) > kMostLeaves * 8 || element_count(type) > kMostLeaves) {
-      throw Trap{"holds a very large value in registers"};
+  Registers lower_missing_call(const llvm::CallBase& site, std::string_view name,
+                               const Registers& arguments) {
+    MissingCall call = {.name = name, .arguments = arguments};
+    for (const llvm::Value* argument : site.args()) {
+      if (is_address(*argument)) call.addresses.push_back(get(argument)[0]);
     }
-    if (is_scalar(type)) {
-      const unsigned width = layout_.getTypeSizeInBits(type);
-      if (width > 128) throw Trap{"uses integers of more than 128 bits"};
-      found.push_back({width, offset});
-    }
-    for (uint64_t i = 0; i < element_count(type); ++i) {
-      add_leaves(element_type(type, i), offset + element_offset(type, i, layout_), found);
-    }
+    call.result = fate_of_result(site);
+    call.returns = !site.doesNotReturn();
+    return fit(emit_stand_in(out_, call), site.getType());
   }
 
-  std::vector<Leaf> leaves(llvm::Type* type) const {
-    std::vector<Leaf> found;
-    add_leaves(type, 0, found);
-    return found;
+  Registers fit(Register result, llvm::Type* type) {
+    Registers fitted;
+    for (const Leaf leaf : leaves(type)) fitted.push_back(out_.resize(result, leaf.width));
+    return fitted;
   }
+
+  std::vector<Leaf> leaves(llvm::Type* type) const { return leaves_of(type, layout_); }
 
   Registers fresh(llvm::Type* type) {
     Registers registers;
@@ -268,7 +200,7 @@ class Lowering {
 
   void note_compared(const llvm::Value* value) {
     if (const auto* number = dyn_cast<llvm::ConstantInt>(value)) {
-      out_.code().compared.push_back(word_of(number->getValue()));
+      out_.code().compared.push_back(value_of(*number, layout_, link_));
     }
   }
 
@@ -419,45 +351,6 @@ class Lowering {
     return all;
   }
 
-  // Outputs come first among the operands. An input may share the register of one.
-  Registers lower_assembly(const llvm::CallBase& call, const Registers& arguments) {
-    const auto& assembly = *llvm::cast<llvm::InlineAsm>(call.getCalledOperand());
-    const llvm::StringRef text = assembly.getAsmString();
-    Registers results = fresh(call.getType());
-    for (const Register result : results) out_.move(result, out_.constant(64, 0));
-    if (text.contains("cpuid") || text.contains("xgetbv")) {
-      out_.emit(Op::kIdentify, 1, 1, {});
-      return results;
-    }
-    std::vector<AssemblyOperand> operands;
-    for (size_t input = 0, output = 0; const auto& constraint : assembly.ParseConstraints()) {
-      const bool is_result = constraint.Type == llvm::InlineAsm::isOutput && !constraint.isIndirect;
-      if (is_result ? output == results.size()
-                    : !constraint.hasArg() || input == arguments.size()) {
-        break;
-      }
-      const Register value = is_result ? results[output++] : arguments[input++];
-      size_t shared = 0;
-      if (!llvm::StringRef(constraint.Codes.at(0)).getAsInteger(10, shared)) {
-        operands.push_back(operands.at(shared));
-        out_.move(operands.back().value, out_.resize(value, operands.back().value.width));
-      } else {
-        const bool stays = is_result || out_.known(value);
-        operands.push_back(
-            {stays ? value : out_.variable(value), constraint.isIndirect, constraint.Codes[0]});
-      }
-    }
-    const bool is_x86 = function_.getParent()->getTargetTriple().isX86() &&
-                        assembly.getDialect() == llvm::InlineAsm::AD_ATT;
-    const auto is_scalar_argument = [](const llvm::Use& use) { return is_scalar(use->getType()); };
-    if (!(is_x86 || text.trim().empty()) || !llvm::all_of(call.args(), is_scalar_argument) ||
-        call.getType()->isVectorTy()) {
-      throw Trap{"uses inline assembly"};
-    }
-    emit_assembly(out_, text, operands);
-    return results;
-  }
-
   // A run has one thread, so an atomic operation is a load and a store.
   Registers lower_atomic(const llvm::Instruction& instruction) {
     const Register address = operand(instruction, 0)[0];
@@ -481,24 +374,6 @@ class Lowering {
     return {old};
   }
 
-  // A macro whose header was not found looks like a call of a function that was never declared.
-  std::optional<Registers> lower_macro(const llvm::CallBase& call, const Registers& arguments) {
-    const auto* callee = dyn_cast<llvm::Function>(call.getCalledOperand());
-    if (callee == nullptr || !callee->isDeclaration() || !callee->isVarArg() ||
-        !callee->arg_empty() || !call.getType()->isIntegerTy() ||
-        !std::ranges::all_of(call.args(),
-                             [](const llvm::Use& use) { return use->getType()->isIntegerTy(); })) {
-      return std::nullopt;
-    }
-    const std::string_view name = callee->getName();
-    std::optional<Register> result = emit_guessed_macro(out_, name, arguments);
-    const bool is_in_capitals = std::ranges::none_of(name, llvm::isLower);
-    if (!result && is_in_capitals && call.use_empty()) result = out_.constant(64, 0);
-    if (!result) return std::nullopt;
-    out_.improvise(out_.constant(64, 0), calls_missing(*callee));
-    return Registers{out_.resize(*result, call.getType()->getIntegerBitWidth())};
-  }
-
   Registers lower_call(const llvm::CallBase& call) {
     const auto* intrinsic = dyn_cast<llvm::IntrinsicInst>(&call);
     if (intrinsic != nullptr && intrinsic->isAssumeLikeIntrinsic() && call.use_empty()) return {};
@@ -517,8 +392,13 @@ class Lowering {
       const llvm::StringRef name = llvm::Intrinsic::getBaseName(intrinsic->getIntrinsicID());
       return emit_intrinsic(out_, name.drop_front(std::strlen("llvm.")), arguments);
     }
-    if (call.isInlineAsm()) return lower_assembly(call, flat);
-    if (auto results = lower_macro(call, flat)) return std::move(*results);
+    if (call.isInlineAsm()) return emit_inline_assembly(out_, call, flat, fresh(call.getType()));
+    // What is missing may also be a variable that points to the function.
+    const llvm::Value* target = call.getCalledOperand();
+    if (isa<llvm::LoadInst>(target)) target = llvm::getLoadStorePointerOperand(target);
+    const auto* callee = dyn_cast<llvm::GlobalValue>(target);
+    if (callee != nullptr && link_.lacks(*callee))
+      return lower_missing_call(call, callee->getName(), flat);
     Registers results = fresh(call.getType());
     out_.call(get(call.getCalledOperand())[0], flat, results);
     return results;
@@ -563,38 +443,6 @@ class Lowering {
 };
 
 }  // namespace
-
-Word value_of(const llvm::Constant& constant, const llvm::DataLayout& layout, const Linker& link) {
-  if (const auto* number = dyn_cast<llvm::ConstantInt>(&constant)) {
-    return word_of(number->getValue());
-  }
-  if (const auto* real = dyn_cast<llvm::ConstantFP>(&constant)) {
-    return word_of(real->getValue().bitcastToAPInt());
-  }
-  if (constant.isNullValue()) return 0;
-  if (const auto* global = dyn_cast<llvm::GlobalValue>(&constant)) return link(*global);
-  if (const auto* expression = dyn_cast<llvm::ConstantExpr>(&constant)) {
-    const auto part = [&](unsigned i) {
-      return value_of(*expression->getOperand(i), layout, link);
-    };
-    if (expression->isCast()) return part(0);
-    const auto* access = dyn_cast<llvm::GEPOperator>(expression);
-    llvm::APInt offset(64, 0);
-    if (access != nullptr && access->getPointerAddressSpace() == 0 &&
-        access->accumulateConstantOffset(layout, offset)) {
-      return (part(0) + offset.getZExtValue()) & ones(64);
-    }
-  }
-  throw Trap{"uses a constant that only a linker knows"};
-}
-
-Bytes image_of(const llvm::Constant& constant, const llvm::DataLayout& layout, const Linker& link) {
-  const uint64_t size = size_of(constant.getType(), layout);
-  if (size > kLargestObject) throw Trap{"needs too much memory"};
-  Bytes bytes(size);
-  paint(constant, layout, link, bytes.data());
-  return bytes;
-}
 
 Code lower(const llvm::Function& function, const Linker& link) {
   try {

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "scan/prove/machine/bytes.h"
+
 namespace offramp::proof {
 namespace {
 
@@ -210,6 +212,13 @@ std::span<uint8_t> Machine::write(uint64_t address, uint64_t size) {
   return {access(address, size, kWritten), size};
 }
 
+Bytes Machine::variable_from(uint64_t address) const {
+  if (object_of(address) >= variables_.size() || !variables_[object_of(address)].writable)
+    return {};
+  const Bytes& bytes = variables_[object_of(address)].bytes;
+  return slice(bytes, offset_of(address), bytes.size());
+}
+
 uint64_t Machine::create(std::vector<Object>& region, size_t slot, Word size) {
   if (size > kLargestObject || memory_ + size > kMostMemory)
     throw Trap{"needs too much memory", true};
@@ -327,6 +336,14 @@ void Machine::execute_on_memory(const Instruction& instruction, Word* registers)
       Bytes bytes = release(b).bytes;
       bytes.resize(a);
       object(moved).bytes = std::move(bytes);
+      break;
+    }
+    case Op::kReceive: {
+      auto& [next, end] = stream_;
+      if (next == 0) throw Trap{"reads a file"};
+      const uint64_t count = registers[instruction.result] = std::min(b, end - next);
+      if (count > 0) std::memcpy(access(a, count, kWritten), access(next, count, kRead), count);
+      next += count;
       break;
     }
     default:

@@ -51,9 +51,16 @@ class Machine {
   // Takes an object off the heap.
   Object release(uint64_t address);
 
+  // What `read` and its like give, whatever file they name: the bytes from `first` to `end`.
+  void set_stream(uint64_t first, uint64_t end) { stream_ = {first, end}; }
+
   // `size` bytes of memory. Both throw a Trap if they do not lie within one object.
   std::span<const uint8_t> read(uint64_t address, uint64_t size);
   std::span<uint8_t> write(uint64_t address, uint64_t size);
+
+  // The bytes of a variable from an address on. None if no code has used one there, or it is
+  // constant.
+  Bytes variable_from(uint64_t address) const;
 
   // The instructions run so far: in all, on start-up, and within each function and its callees.
   uint64_t spent() const { return spent_; }
@@ -105,6 +112,7 @@ class Machine {
   std::vector<Object> stack_;
   std::set<size_t> free_slots_;
   std::vector<Word> registers_;
+  std::pair<uint64_t, uint64_t> stream_;
   uint64_t memory_ = 0;
   uint64_t spent_ = 0;
   uint64_t spent_starting_ = 0;

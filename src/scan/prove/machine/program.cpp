@@ -6,6 +6,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
+#include <llvm/Support/Regex.h>
 
 #include <deque>
 #include <map>
@@ -30,6 +31,11 @@ const llvm::Function& owner(const llvm::Use& use) {
   return *llvm::cast<llvm::Instruction>(use.getUser())->getFunction();
 }
 
+bool is_of_cpp_library(const llvm::Function& function) {
+  static const llvm::Regex kLibrary("^_ZN?K?(St|Sa|Ss|9__gnu_cxx)");
+  return kLibrary.match(function.getName());
+}
+
 }  // namespace
 
 // Numbers the functions and variables of the files that have been read.
@@ -40,6 +46,7 @@ class Program::Modules {
     std::optional<Function> function;
     std::optional<Code> code;
     std::optional<Variable> variable;
+    std::map<size_t, std::vector<Field>> fields;  // By parameter.
     std::vector<uint64_t> mentions;  // The objects whose addresses its code or content holds.
   };
 
@@ -75,9 +82,12 @@ class Program::Modules {
   size_t unit_of(const llvm::GlobalValue& global) const { return units_.at(global.getParent()); }
 
   Linker linker(std::vector<uint64_t>& mentions) {
-    return [this, &mentions](const llvm::GlobalValue& global) {
-      return address_of(mentions.emplace_back(number(global)));
-    };
+    return {[this, &mentions](const llvm::GlobalValue& global) {
+              return address_of(mentions.emplace_back(number(global)));
+            },
+            [this](const llvm::GlobalValue& global) {
+              return object(number(global)).global->isDeclaration();
+            }};
   }
 
   std::vector<std::optional<Word>> constant_arguments(const llvm::CallBase& call) {
@@ -135,7 +145,19 @@ const Function* Program::find(const Symbol& symbol) {
 std::vector<const Function*> Program::functions_in(size_t unit) {
   std::vector<const Function*> found;
   for (const llvm::Function& one : modules_->module(unit)) {
-    if (!one.isDeclaration()) found.push_back(&function(modules_->number(one)));
+    if (!one.isDeclaration() && !is_of_cpp_library(one))
+      found.push_back(&function(modules_->number(one)));
+  }
+  return found;
+}
+
+std::vector<uint64_t> Program::descriptors_in(size_t unit) {
+  std::vector<uint64_t> found;
+  for (const llvm::GlobalVariable& one : modules_->module(unit).globals()) {
+    const auto* fields =
+        one.hasInitializer() ? dyn_cast<llvm::ConstantStruct>(one.getInitializer()) : nullptr;
+    if (fields != nullptr && llvm::count_if(fields->operands(), llvm::IsaPred<llvm::Function>) > 1)
+      found.push_back(address_of(modules_->number(one)));
   }
   return found;
 }
@@ -216,6 +238,13 @@ std::vector<CallSite> Program::calls_of(const Function& function) {
   return calls;
 }
 
+std::vector<const Function*> Program::callers_of(const Function& function) {
+  llvm::SetVector<const Function*> callers;
+  for (const llvm::Use* use : uses_of(*modules_->object(function.object).global))
+    callers.insert(&this->function(modules_->number(owner(*use))));
+  return {callers.rbegin(), callers.rend()};
+}
+
 std::vector<CallSite> Program::initialisers_of(uint64_t variable) {
   std::vector<CallSite> calls;
   llvm::SetVector<const Function*> users;
@@ -241,9 +270,12 @@ std::vector<CallSite> Program::initialisers_of(uint64_t variable) {
   return calls;
 }
 
-std::vector<Field> Program::fields_read(const Function& function, size_t position) {
-  const auto& source = *llvm::cast<llvm::Function>(modules_->object(function.object).global);
-  return proof::fields_read(*source.getArg(position));
+const std::vector<Field>& Program::fields_read(const Function& function, size_t position) {
+  Modules::Object& entry = modules_->object(function.object);
+  const auto [known, is_new] = entry.fields.try_emplace(position);
+  if (is_new)
+    known->second = proof::fields_read(*llvm::cast<llvm::Function>(entry.global)->getArg(position));
+  return known->second;
 }
 
 std::vector<const Function*> Program::writers_of(uint64_t variable) {

@@ -34,6 +34,7 @@ struct Field {
   size_t offset = 0;
   size_t size = 0;
   bool is_pointer = false;
+  bool is_count = false;  // It bounds a loop or chooses a path.
 
   auto operator<=>(const Field&) const = default;
 };
@@ -66,7 +67,10 @@ class Program {
 
   // Null if the file does not define such a function.
   const Function* find(const Symbol& symbol);
+  // Without those of the C++ library.
   std::vector<const Function*> functions_in(size_t unit);
+  // The addresses of a file's structs of functions, such as describe a digest or a cipher.
+  std::vector<uint64_t> descriptors_in(size_t unit);
 
   // Both throw a Trap if the object is not of that kind.
   const Function& function(uint64_t object);
@@ -78,10 +82,11 @@ class Program {
 
   // The calls of a function in its own file.
   std::vector<CallSite> calls_of(const Function& function);
+  std::vector<const Function*> callers_of(const Function& function);
   // The calls with constant arguments that may fill a variable at start-up.
   std::vector<CallSite> initialisers_of(uint64_t variable);
   // The fields that a function reads through one of its parameters, in order of offset.
-  std::vector<Field> fields_read(const Function& function, size_t position);
+  const std::vector<Field>& fields_read(const Function& function, size_t position);
   // The functions that store to a variable by its name.
   std::vector<const Function*> writers_of(uint64_t variable);
 

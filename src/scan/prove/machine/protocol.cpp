@@ -30,28 +30,53 @@ class Session {
 
   Outcome run(uint64_t fuel) {
     outcome_.arguments.resize(protocol_.steps.size());
+    context_ = protocol_.variable;
     for (size_t index = 0; index < protocol_.steps.size(); ++index) {
       const Step& step = protocol_.steps[index];
-      if (context_ == 0 && step.find(Use::kContext)) {
-        context_ = place(outcome_.context, Bytes(kContextSize));
-      }
+      if (context_ == 0 && step.find(Use::kContext))
+        context_ = place(outcome_.context, first_context());
       if (index == protocol_.main) plant(protocol_.planted);
       if (index == protocol_.main && !step.find(Use::kChain)) feed_early_pieces(fuel);
       call(index, fuel);
+    }
+    if (context_ != 0 && object_of(context_) < kFirstHeapObject) {
+      // Variables are not watched.
+      Buffer& context = outcome_.context;
+      context.after = machine_.variable_from(context_);
+      context.touches.assign(context.after.size(),
+                             protocol_.variable != 0 ? kRead | kWritten : kWritten);
     }
     collect();
     return std::move(outcome_);
   }
 
  private:
+  Bytes first_context() {
+    // Fields may lie past large buffers.
+    constexpr size_t kFarthest = 256 << 10;
+    size_t size = kContextSize;
+    for (const Step& step : protocol_.steps) {
+      const std::optional<size_t> position = step.find(Use::kContext);
+      if (!position) continue;
+      for (const Field& field : machine_.program().fields_read(*step.function, *position)) {
+        if (field.offset < kFarthest) size = std::max(size, field.offset + kScratchSize);
+      }
+    }
+    Bytes context(size);
+    for (const auto& [offset, bytes] : protocol_.settings)
+      std::ranges::copy(slice(bytes, 0, size - offset), context.begin() + offset);
+    return context;
+  }
+
   void call(size_t index, uint64_t fuel) {
     const Function& function = *protocol_.steps[index].function;
     const Word returned = machine_.call(function, pass_all(protocol_.steps[index], index), fuel);
     outcome_.returned.after = to_bytes(returned, (function.result.width + 7) / 8);
     outcome_.returned.touches.assign(outcome_.returned.after.size(), kWritten);
-    if (context_ == 0 && function.result.is_pointer() && machine_.adopt(returned)) {
+    if (context_ != 0 || !function.result.is_pointer()) return;
+    if (object_of(returned) < kFirstHeapObject) context_ = returned;
+    if (machine_.adopt(returned))
       context_ = placed_.emplace_back(returned, &outcome_.context).first;
-    }
   }
 
   // Leaves the last piece as the data.
@@ -73,6 +98,7 @@ class Session {
   }
 
   void collect() {
+    machine_.set_stream(0, 0);
     for (const auto& [address, buffer] : std::exchange(placed_, {})) {
       Object object = machine_.release(address);
       buffer->after = std::move(object.bytes);
@@ -89,8 +115,14 @@ class Session {
     }
   }
 
+  Bytes bytes_for(const Argument& argument) const {
+    const Bytes& input = *input_for(argument.use, inputs_);
+    return swap_words(spell(slice(input, argument.value, input.size()), argument.spelling),
+                      argument.word);
+  }
+
   uint64_t place_input(Buffer& buffer, const Argument& argument) {
-    Bytes bytes = swap_words(*input_for(argument.use, inputs_), argument.word);
+    Bytes bytes = bytes_for(argument);
     const size_t skew = argument.use == Use::kData ? inputs_.skew : 0;
     bytes.insert(bytes.begin(), skew, 0);
     bytes.resize(bytes.size() + kSlack);
@@ -130,10 +162,8 @@ class Session {
   uint64_t pass(const Argument& argument, Type type, Buffer& buffer, size_t position,
                 uint64_t salt) {
     const size_t capacity = 2 * inputs_.data.size() + kScratchSize;
-    if (const Bytes* input = input_for(argument.use, inputs_)) {
-      if (type.is_pointer()) return place_input(buffer, argument);
-      return to_number(swap_words(*input, argument.word));
-    }
+    if (input_for(argument.use, inputs_) != nullptr)
+      return type.is_pointer() ? place_input(buffer, argument) : to_number(bytes_for(argument));
     switch (argument.use) {
       case Use::kLength:
         return inputs_.data.size() * 8 / argument.value;
@@ -146,6 +176,11 @@ class Session {
         const Field bound = {8, 8, argument.use == Use::kRange};
         return place_chain(buffer, {.address = {0, 8}, .bound = bound});
       }
+      case Use::kStream: {
+        const uint64_t first = place(buffer, inputs_.data);
+        machine_.set_stream(first, first + inputs_.data.size());
+        return type.is_pointer() ? first : 0;
+      }
       case Use::kChain:
         return place_chain(buffer, protocol_.link);
       case Use::kPieces:
@@ -154,7 +189,7 @@ class Session {
         if (type.is_pointer()) return place(buffer, inputs_.given[position]);
         return to_number(inputs_.given[position]);
       case Use::kContext:
-        return context_;
+        return context_ + argument.value;
       case Use::kOutput:
         return place(buffer, Bytes(capacity));
       case Use::kOutputSize:
@@ -200,14 +235,19 @@ class Session {
 
 std::string describe(const Argument& argument) {
   constexpr std::array kNames = {
-      "data",        "key",          "IV",       "state",        "key schedule",
-      "exponent",    "modulus",      "length",   "key length",   "its length",
-      "end of data", "string",       "vector",   "buffers",      "their number",
-      "context",     "output",       "its size", "capacity",     "settings",
-      "state",       "" /* below */, "table",    "spare memory", "words"};
+      "data",         "key",      "IV",         "state",        "key schedule", "exponent",
+      "modulus",      "length",   "key length", "its length",   "end of data",  "string",
+      "vector",       "file",     "buffers",    "their number", "context",      "output",
+      "its size",     "capacity", "settings",   "state",        "" /* below */, "table",
+      "spare memory", "words"};
   static_assert(kNames.size() == static_cast<size_t>(Use::kGiven) + 1);
   if (argument.use == Use::kConstant) return std::to_string(argument.value);
   const char* name = kNames[static_cast<size_t>(argument.use)];
+  constexpr std::array kSpellings = {"", "with its bits reversed", "without parity", "as bits"};
+  if (argument.spelling != Spelling::kPlain)
+    return fmt::format("{} {}", name, kSpellings[static_cast<size_t>(argument.spelling)]);
+  if (argument.value != 0 && (argument.use == Use::kContext || argument.use == Use::kKey))
+    return fmt::format("next {}", name);
   const bool is_length = argument.use == Use::kLength || argument.use == Use::kKeyLength;
   if (!is_length || argument.value == 8) return name;
   if (argument.value == 1) return fmt::format("{} in bits", name);
@@ -220,6 +260,19 @@ std::optional<size_t> Step::find(Use use) const {
   const auto found = std::ranges::find(arguments, use, &Argument::use);
   if (found == arguments.end()) return std::nullopt;
   return found - arguments.begin();
+}
+
+Protocol Protocol::first(size_t count) const {
+  return {.steps = {steps.begin(), steps.begin() + count},
+          .main = std::min(main, count - 1),
+          .settings = settings};
+}
+
+Protocol Protocol::then(Step step) const {
+  Protocol longer = *this;
+  longer.main = steps.size();
+  longer.steps.push_back(std::move(step));
+  return longer;
 }
 
 size_t Buffer::extent(Touch touch) const {
@@ -256,7 +309,8 @@ std::optional<Outcome> Runner::run(const Protocol& protocol, const Inputs& input
   charge(kCostOfRun);
   try {
     for (const Step& step : protocol.steps) {
-      if (started_.insert(step.function).second) machine_.start_up(*step.function);
+      if (!protocol.is_start_up && started_.insert(step.function).second)
+        machine_.start_up(*step.function);
       for (const Argument& argument : step.arguments) {
         if (argument.use == Use::kTable) machine_.start_up(object_of(argument.value));
       }
@@ -278,8 +332,9 @@ std::optional<Bytes> Runner::answer(const Protocol& protocol, const Inputs& inpu
   if (!outcome) return std::nullopt;
   const Place& at = protocol.result;
   const size_t offset = at.offset + (at.use == Use::kData ? inputs.skew : 0);
-  const size_t size = at.size != 0 ? at.size : inputs.data.size();
-  return swap_words(slice(outcome->buffer(protocol, at.use).after, offset, size), at.word);
+  const size_t size = at.size != 0 ? at.size : spell(inputs.data, at.spelling).size();
+  const Bytes result = slice(outcome->buffer(protocol, at.use).after, offset, size);
+  return unspell(swap_words(result, at.word), at.spelling);
 }
 
 std::string describe(const Protocol& protocol) {
@@ -291,46 +346,6 @@ std::string describe(const Protocol& protocol) {
     calls.push_back(fmt::format("{}({})", name, fmt::join(arguments, ", ")));
   }
   return fmt::format("{}", fmt::join(calls, "; "));
-}
-
-Bytes swap_words(Bytes bytes, size_t word) {
-  for (size_t at = 0; word > 1 && at + word <= bytes.size(); at += word) {
-    std::reverse(bytes.begin() + at, bytes.begin() + at + word);
-  }
-  return bytes;
-}
-
-Bytes random_bytes(size_t size, uint64_t salt) {
-  // SplitMix64, which unlike the standard engines costs nothing to seed.
-  Bytes bytes(size);
-  uint64_t state = salt * 0xd1342543de82ef95;
-  for (size_t at = 0; at < size; at += 8) {
-    uint64_t mixed = state += 0x9e3779b97f4a7c15;
-    mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9;
-    mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111eb;
-    mixed ^= mixed >> 31;
-    std::memcpy(&bytes[at], &mixed, std::min<size_t>(8, size - at));
-  }
-  return bytes;
-}
-
-Bytes slice(const Bytes& bytes, size_t offset, size_t size) {
-  offset = std::min(offset, bytes.size());
-  return {bytes.begin() + offset, bytes.begin() + std::min(offset + size, bytes.size())};
-}
-
-Bytes to_bytes(uint64_t number, size_t size) {
-  Bytes bytes(size);
-  for (size_t i = 0; i < std::min<size_t>(size, 8); ++i) bytes[i] = number >> 8 * i;
-  return bytes;
-}
-
-uint64_t to_number(const Bytes& bytes) {
-  uint64_t number = 0;
-  for (size_t i = 0; i < std::min<size_t>(bytes.size(), 8); ++i) {
-    number |= uint64_t{bytes[i]} << 8 * i;
-  }
-  return number;
 }
 
 }  // namespace offramp::proof

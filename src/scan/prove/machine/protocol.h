@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "scan/prove/machine/bytes.h"
 #include "scan/prove/machine/machine.h"
 
 namespace offramp::proof {
@@ -18,9 +19,11 @@ namespace offramp::proof {
 constexpr size_t kContextSize = 20 << 10;
 constexpr size_t kScratchSize = 1 << 10;
 constexpr size_t kLinkSize = 512;
+// The most instructions that a function may take for a few blocks.
+constexpr uint64_t kSlowestRun = 3'000'000;
 
 enum class Use {
-  // Inputs. A pointer gets their address, and an integer gets their bytes.
+  // Inputs, from the byte `value` on. A pointer gets their address, and an integer their bytes.
   kData,
   kKey,
   kIv,
@@ -35,9 +38,10 @@ enum class Use {
   kEnd,        // The address just past the data.
   kSlice,      // The address of the data's address and length, as of a std::string.
   kRange,      // The address of the data's address and end, as of a std::vector.
+  kStream,     // A file, from which the data can be read.
   kChain,      // The address of the first Link of the data.
   kPieces,     // How many links there are.
-  kContext,    // One block of memory that all steps share: zeros, or what the first step returns.
+  kContext,    // `value` bytes into the memory that all steps share: zeros, or what one returns.
   kOutput,
   kOutputSize,  // The address of the output's capacity.
   kCapacity,    // Of the output.
@@ -53,6 +57,7 @@ struct Argument {
   Use use = Use::kConstant;
   uint64_t value = 0;
   size_t word = 1;  // The function takes its bytes as big-endian words of this size.
+  Spelling spelling = Spelling::kPlain;
 
   bool operator==(const Argument&) const = default;
 };
@@ -60,6 +65,7 @@ struct Argument {
 struct Step {
   const Function* function = nullptr;
   std::vector<Argument> arguments;
+  bool is_aside = false;  // It is no part of the algorithm, as a constructor is not.
 
   // The position of the first argument of that use.
   std::optional<size_t> find(Use use) const;
@@ -74,6 +80,13 @@ struct Place {
   size_t offset = 0;
   size_t size = 0;  // 0 for as many as the data has.
   size_t word = 1;
+  Spelling spelling = Spelling::kPlain;
+};
+
+// What a caller would have put into the context, such as a number of rounds.
+struct Setting {
+  size_t offset = 0;
+  Bytes bytes;
 };
 
 // The struct that describes one piece of the data. Its other fields are zero.
@@ -93,8 +106,17 @@ struct Protocol {
   Place result;
   Link link;
   bool resets_variables = false;  // Each run is as the first, although a variable holds its state.
+  uint64_t variable = 0;          // The address of a number that stands in for the context.
+  bool is_start_up = false;       // No tables are filled before it.
+  std::vector<Setting> settings;
 
   const Step& main_step() const { return steps[main]; }
+  // The first step that is not aside.
+  const Step& first_step() const { return *std::ranges::find(steps, false, &Step::is_aside); }
+  // Only the first `count` steps.
+  Protocol first(size_t count) const;
+  // With one more step, which is the main one.
+  Protocol then(Step step) const;
 };
 
 struct Inputs {
@@ -168,13 +190,5 @@ class Runner {
 
 // "update(context, data, length); final(output, context)"
 std::string describe(const Protocol& protocol);
-
-// The bytes of each whole word in reverse order.
-Bytes swap_words(Bytes bytes, size_t word);
-Bytes random_bytes(size_t size, uint64_t salt);
-Bytes slice(const Bytes& bytes, size_t offset, size_t size);
-// Both are little-endian.
-Bytes to_bytes(uint64_t number, size_t size);
-uint64_t to_number(const Bytes& bytes);
 
 }  // namespace offramp::proof

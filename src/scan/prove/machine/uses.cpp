@@ -2,15 +2,35 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
+#include <llvm/IR/DataLayout.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Operator.h>
 
-#include <set>
+#include <map>
 
 namespace offramp::proof {
+namespace {
 
 using llvm::dyn_cast;
 using llvm::isa;
+
+// Whether a number is compared, perhaps after the arithmetic that is done on lengths.
+bool is_compared(const llvm::Value& number) {
+  llvm::SetVector<const llvm::Value*> results;
+  results.insert(&number);
+  for (size_t i = 0; i < results.size(); ++i) {
+    for (const llvm::User* user : results[i]->users()) {
+      if (isa<llvm::ICmpInst, llvm::SwitchInst>(user)) return true;
+      const auto* arithmetic = dyn_cast<llvm::BinaryOperator>(user);
+      if (isa<llvm::CastInst, llvm::PHINode>(user) ||
+          (arithmetic != nullptr && !arithmetic->isBitwiseLogicOp()))
+        results.insert(user);
+    }
+  }
+  return false;
+}
+
+}  // namespace
 
 std::vector<const llvm::Use*> uses_of(const llvm::Value& address) {
   std::vector<const llvm::Use*> found;
@@ -57,7 +77,7 @@ bool only_steers(const llvm::Value& value) {
 
 std::vector<Field> fields_read(const llvm::Argument& pointer) {
   const llvm::DataLayout& layout = pointer.getParent()->getDataLayout();
-  std::set<Field> fields;
+  std::map<Field, bool> fields;
   llvm::MapVector<const llvm::Value*, uint64_t> offsets;
   offsets.insert({&pointer, 0});
   for (size_t i = 0; i < offsets.size(); ++i) {
@@ -79,12 +99,15 @@ std::vector<Field> fields_read(const llvm::Argument& pointer) {
       } else if (callee != nullptr && use.getOperandNo() < callee->arg_size()) {
         offsets.insert({callee->getArg(use.getOperandNo()), offset});
       } else if (isa<llvm::LoadInst>(user) && user->getType()->isIntOrPtrTy()) {
-        fields.insert(
-            {offset, layout.getTypeStoreSize(user->getType()), user->getType()->isPointerTy()});
+        const bool is_pointer = user->getType()->isPointerTy();
+        fields[{offset, layout.getTypeStoreSize(user->getType()), is_pointer}] |=
+            !is_pointer && is_compared(*user);
       }
     }
   }
-  return {fields.begin(), fields.end()};
+  std::vector<Field> found;
+  for (const auto& [field, is_count] : fields) found.emplace_back(field).is_count = is_count;
+  return found;
 }
 
 }  // namespace offramp::proof

@@ -1,6 +1,7 @@
 #include "scan/prove/reference/ciphers.h"
 
 #include <fmt/core.h>
+#include <openssl/des.h>
 #include <openssl/evp.h>
 
 #include <array>
@@ -9,10 +10,12 @@
 #include <stdexcept>
 
 #include "scan/prove/machine/aes_steps.h"
-#include "scan/prove/machine/protocol.h"
+#include "scan/prove/machine/bytes.h"
 
 namespace offramp::proof {
 namespace {
+
+using Context = std::unique_ptr<EVP_CIPHER_CTX, void (*)(EVP_CIPHER_CTX*)>;
 
 std::vector<Cipher> list_ciphers() {
   std::vector<Cipher> ciphers;
@@ -31,6 +34,7 @@ std::vector<Cipher> list_ciphers() {
     for (const uint32_t counter : {0, 1})
       ciphers.push_back({"AES", "aes", size, 16, "CTR", 12, false, counter});
   }
+  for (const size_t size : {32, 64}) add_modes({"AES", "aes", size, 16}, {"XTS"});
   add_modes({"DES", "des", 8, 8}, {"ECB", "CBC", "CFB", "OFB"});
   for (const size_t size : {24, 16}) add_modes({"3DES", "des", size, 8}, {"ECB", "CBC"});
   for (const size_t iv_size : {12, 8}) {
@@ -50,6 +54,8 @@ Word block_at(const Bytes& bytes, size_t offset) {
   return block;
 }
 
+Bytes bytes_of(Word block) { return joined(to_bytes(block, 8), to_bytes(block >> 64, 8)); }
+
 }  // namespace
 
 Bytes chacha_iv(const Cipher& cipher, const Bytes& iv) {
@@ -58,8 +64,13 @@ Bytes chacha_iv(const Cipher& cipher, const Bytes& iv) {
   return whole;
 }
 
+size_t Cipher::key_bits() const {
+  // Each byte of a DES key has a parity bit, and XTS takes two keys.
+  return key_size * (algorithm == "des" ? 7 : mode == "XTS" ? 4 : 8);
+}
+
 std::string Cipher::library_name() const {
-  if (algorithm == "aes") return fmt::format("AES-{}-{}", 8 * key_size, mode);
+  if (algorithm == "aes") return fmt::format("AES-{}-{}", key_bits(), mode);
   // 3DES with one key three times is DES, which OpenSSL keeps in a provider of its own.
   return algorithm == "des" ? fmt::format("DES-EDE3-{}", mode) : std::string(name);
 }
@@ -74,8 +85,7 @@ Bytes Cipher::operator()(const Bytes& key, const Bytes& iv, const Bytes& data) c
     whole_iv.back() = counter;
   }
 
-  const std::unique_ptr<EVP_CIPHER_CTX, void (*)(EVP_CIPHER_CTX*)> context(EVP_CIPHER_CTX_new(),
-                                                                           EVP_CIPHER_CTX_free);
+  const Context context(EVP_CIPHER_CTX_new(), EVP_CIPHER_CTX_free);
   Bytes result(data.size());
   int size = 0;
   if (!EVP_CipherInit(context.get(), EVP_get_cipherbyname(library_name().c_str()), whole_key.data(),
@@ -90,6 +100,41 @@ Bytes Cipher::operator()(const Bytes& key, const Bytes& iv, const Bytes& data) c
 std::span<const Cipher> known_ciphers() {
   static const std::vector<Cipher> kCiphers = list_ciphers();
   return kCiphers;
+}
+
+Sealed seal(std::string_view mode, const Bytes& key, const Bytes& iv, const Bytes& header,
+            const Bytes& data, size_t tag_size) {
+  const std::string name = fmt::format("AES-{}-{}", 8 * key.size(), mode);
+  const Context context(EVP_CIPHER_CTX_new(), EVP_CIPHER_CTX_free);
+  const auto set = [&](int what, size_t size, uint8_t* bytes = nullptr) {
+    return EVP_CIPHER_CTX_ctrl(context.get(), what, size, bytes) > 0;
+  };
+  int done = 0;
+  const auto add = [&](uint8_t* out, const uint8_t* in, size_t size) {
+    return EVP_EncryptUpdate(context.get(), out, &done, in, size) > 0;
+  };
+  // CCM must know the sizes of its tag and of its data from the start.
+  const bool is_ccm = mode == "CCM";
+  Sealed sealed = {Bytes(data.size()), Bytes(tag_size)};
+  if (!EVP_EncryptInit(context.get(), EVP_get_cipherbyname(name.c_str()), nullptr, nullptr) ||
+      !set(EVP_CTRL_AEAD_SET_IVLEN, iv.size()) ||
+      (is_ccm && !set(EVP_CTRL_AEAD_SET_TAG, tag_size)) ||
+      !EVP_EncryptInit(context.get(), nullptr, key.data(), iv.data()) ||
+      (is_ccm && !add(nullptr, nullptr, data.size())) ||
+      (!header.empty() && !add(nullptr, header.data(), header.size())) ||
+      !add(sealed.text.data(), data.data(), data.size()) ||
+      !EVP_EncryptFinal(context.get(), sealed.tag.data(), &done) ||
+      !set(EVP_CTRL_AEAD_GET_TAG, tag_size, sealed.tag.data())) {
+    throw std::runtime_error("OpenSSL cannot compute " + name);
+  }
+  return sealed;
+}
+
+Bytes unix_crypt(const Bytes& password, const Bytes& salt) {
+  std::array<char, 14> hash{};
+  DES_fcrypt(std::string(password.begin(), password.end()).c_str(),
+             std::string(salt.begin(), salt.end()).c_str(), hash.data());
+  return {hash.begin(), hash.end() - 1};
 }
 
 Bytes aes_schedule(const Bytes& key, unsigned rounds) {
@@ -107,6 +152,22 @@ Bytes aes_schedule(const Bytes& key, unsigned rounds) {
   return schedule;
 }
 
+Bytes aes_steps_on(const Bytes& state, unsigned steps) {
+  return bytes_of(aes_steps(block_at(state, 0), steps));
+}
+
+Bytes aes_schedule(const Bytes& key, ScheduleForm form) {
+  const unsigned rounds = 6 + key.size() / 4;
+  const Bytes standard = aes_schedule(key, rounds);
+  Bytes schedule;
+  for (unsigned i = 0; i <= rounds; ++i) {
+    const Bytes round_key = slice(standard, 16 * (form.is_reversed ? rounds - i : i), 16);
+    const bool is_mixed = form.is_inverse && i % rounds != 0;
+    schedule = joined(schedule, aes_steps_on(round_key, is_mixed ? kMixColumns | kInverse : 0));
+  }
+  return schedule;
+}
+
 Bytes aes_with_rounds(const Bytes& key, const Bytes& block, unsigned rounds) {
   const Bytes schedule = aes_schedule(key, rounds);
   Word state = block_at(block, 0) ^ block_at(schedule, 0);
@@ -114,8 +175,7 @@ Bytes aes_with_rounds(const Bytes& key, const Bytes& block, unsigned rounds) {
     const unsigned steps = kSubBytes | kShiftRows | (round < rounds ? kMixColumns : 0U);
     state = aes_steps(state, steps) ^ block_at(schedule, 16 * round);
   }
-  const auto bytes = std::bit_cast<std::array<uint8_t, 16>>(state);
-  return {bytes.begin(), bytes.end()};
+  return bytes_of(state);
 }
 
 Bytes chacha_block(const Bytes& state, unsigned rounds) {

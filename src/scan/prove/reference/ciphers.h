@@ -22,15 +22,38 @@ struct Cipher {
 
   // Whether decrypting is the same as encrypting.
   bool is_symmetric() const { return mode.empty() || mode == "CTR" || mode == "OFB"; }
+  size_t key_bits() const;
   std::string library_name() const;  // As "AES-128-CBC".
   Bytes operator()(const Bytes& key, const Bytes& iv, const Bytes& data) const;
+  bool operator==(const Cipher&) const = default;
 };
 
 // Each cipher in each of its key sizes, modes and directions.
 std::span<const Cipher> known_ciphers();
 
+struct Sealed {
+  Bytes text;
+  Bytes tag;
+};
+
+// AES in GCM or CCM, whose tags also cover a header.
+Sealed seal(std::string_view mode, const Bytes& key, const Bytes& iv, const Bytes& header,
+            const Bytes& data, size_t tag_size);
+
+// The 13 characters of a traditional password hash, which takes DES 25 times.
+Bytes unix_crypt(const Bytes& password, const Bytes& salt);
+
 // The round keys of FIPS 197. The standard takes `6 + key.size() / 4` rounds.
 Bytes aes_schedule(const Bytes& key, unsigned rounds);
+// To decrypt, code keeps them in either order, and often as the equivalent inverse cipher has them.
+struct ScheduleForm {
+  bool is_inverse = false;
+  bool is_reversed = false;
+};
+constexpr ScheduleForm kScheduleForms[] = {{}, {true, true}, {true, false}, {false, true}};
+Bytes aes_schedule(const Bytes& key, ScheduleForm form);
+// Some of a round's steps (see aes_steps.h) on 16 bytes.
+Bytes aes_steps_on(const Bytes& state, unsigned steps);
 // Each encrypts one block.
 Bytes aes_with_rounds(const Bytes& key, const Bytes& block, unsigned rounds);
 Bytes des_with_rounds(const Bytes& key, const Bytes& block, unsigned rounds);

@@ -1,5 +1,7 @@
 #include "scan/prove/reference/crc.h"
 
+#include "scan/prove/machine/bytes.h"
+
 namespace offramp::proof {
 
 uint64_t Crc::advance(uint64_t state, uint8_t byte) const {
@@ -18,6 +20,17 @@ uint64_t Crc::operator()(std::span<const uint8_t> data) const {
   uint64_t state = init;
   for (const uint8_t byte : data) state = advance(state, byte);
   return finish(state);
+}
+
+Bytes crc_table(const Crc& crc, size_t size, size_t rows) {
+  std::vector<uint64_t> states(256);
+  Bytes table;
+  for (size_t entry = 0; entry < 256 * rows; ++entry) {
+    uint64_t& state = states[entry % 256];
+    state = crc.advance(state, entry < 256 ? entry : 0);
+    table = joined(std::move(table), to_bytes(crc.finish(state), size));
+  }
+  return table;
 }
 
 uint64_t CrcFunction::arrange(uint64_t value) const {

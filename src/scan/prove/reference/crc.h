@@ -26,6 +26,10 @@ struct Crc {
   bool operator==(const Crc&) const = default;
 };
 
+// The table of a bytewise CRC, with entries of `size` bytes. Each further row of 256 is for one
+// more zero byte, as slicing needs.
+Bytes crc_table(const Crc& crc, size_t size, size_t rows);
+
 // A CRC as a function offers it.
 struct CrcFunction {
   Crc crc;

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "scan/prove/machine/protocol.h"
+#include "scan/prove/machine/bytes.h"
 #include "scan/prove/reference/ciphers.h"
 
 namespace offramp::proof {

@@ -1,0 +1,235 @@
+#include "scan/prove/examiner.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "scan/prove/shapes.h"
+
+namespace offramp::proof {
+namespace {
+
+bool is_digest(std::string_view algorithm) {
+  return algorithm == "md5" || algorithm == "sha1" || algorithm == "sha2" || algorithm == "hmac";
+}
+
+bool is_cipher(std::string_view algorithm) {
+  return algorithm == "aes" || algorithm == "des" || algorithm == "chacha";
+}
+
+bool is_shown(const Finding& finding) { return finding.confidence >= kShownConfidence; }
+
+bool has_costlier_tests(std::string_view algorithm) {
+  return is_digest(algorithm) || is_cipher(algorithm) || algorithm == "crc" ||
+         algorithm == "checksum";
+}
+
+template <typename Testers = std::initializer_list<std::optional<Verdict> (*)(const Subject&)>>
+std::optional<Verdict> first_verdict(const Testers& testers, const Subject& subject) {
+  for (const auto& tester : testers) {
+    if (auto verdict = tester(subject)) return verdict;
+  }
+  return std::nullopt;
+}
+
+std::optional<Verdict> if_tested(Verdict verdict) {
+  return verdict.tested ? std::optional(std::move(verdict)) : std::nullopt;
+}
+
+}  // namespace
+
+Examiner::Examiner(const Project& project, std::span<const Finding> findings, size_t unit,
+                   Effort effort)
+    : project_(project), findings_(findings), unit_(unit), effort_(effort), program_(project) {
+  for (const Finding& finding : findings) {
+    if (finding.symbol.unit == unit && is_shown(finding)) shown_.insert(finding.algorithm);
+  }
+}
+
+Verdict Examiner::examine(const Finding& finding) {
+  return run(finding, [&](const Subject& subject) {
+    std::optional<Verdict> verdict = test_whole(subject);
+    return verdict ? verdict : test_sum(subject);
+  });
+}
+
+std::optional<Verdict> Examiner::examine_again(const Finding& finding) {
+  constexpr uint64_t kMostForWrappers = 25'000'000;
+  if (is_vouched_for(finding)) return std::nullopt;
+  if (!is_shown(finding) || !has_costlier_tests(finding.algorithm)) {
+    const std::vector<Tester> testers = testers_for_neighbour(finding);
+    if (testers.empty()) return std::nullopt;
+    return if_tested(
+        run(finding, [&](const Subject& subject) { return first_verdict(testers, subject); }));
+  }
+  const bool is_wrapper = finding.role == Role::kWrapper;
+  if (is_wrapper && spent_ > kMostForWrappers) return std::nullopt;
+  Verdict verdict = run(finding, [&](const Subject& subject) {
+    std::optional<Verdict> whole = test_whole(subject);
+    return whole || is_wrapper ? whole : test_piece(subject);
+  });
+  if (!verdict.tested && !is_wrapper) call_witnesses(finding);
+  return if_tested(std::move(verdict));
+}
+
+Verdict Examiner::run(const Finding& finding, const Tester& tester) {
+  // Each function gets a machine of its own, so that what one breaks no other sees.
+  Runner runner(program_);
+  try {
+    const Function* function = program_.find(finding.symbol);
+    if (function == nullptr) return {};
+    std::optional<Verdict> verdict =
+        tester({runner, *function, finding.algorithm, is_shown(finding), effort_});
+    spent_ += runner.spent();
+    if (verdict && verdict->tested) return with_credits(runner, std::move(*verdict), finding);
+    // Wrong answers may be the fault of what is missing.
+    if (verdict && runner.missing().empty()) {
+      verdict->protocol = {};
+      verdict->variants.clear();
+      return std::move(*verdict);
+    }
+  } catch (const Trap&) {
+    return {};  // The file has more functions than the machine can number.
+  }
+  const std::string& obstacle = runner.missing().empty() ? runner.obstacle() : runner.missing();
+  return {.irreplaceable = obstacle.empty() ? "no way was found to test it"
+                                            : "it could not be tested: it " + obstacle};
+}
+
+// Notes whom a verdict's protocols speak for: nobody, if the main step is a mere caller.
+Verdict Examiner::with_credits(Runner& runner, Verdict verdict, const Finding& finding) {
+  const auto give_credit = [&](const Verdict& one) -> std::optional<std::string> {
+    const std::vector<Credit> credits = credits_of(runner, one);
+    if (credits.empty() || !vouches(credits[one.protocol.main], finding)) return std::nullopt;
+    append(credits_, credits);
+    return credits[0].verdict.evidence;
+  };
+  if (verdict.protocol.steps.empty()) return verdict;
+  const std::optional<std::string> evidence = give_credit(verdict);
+  for (const Verdict& variant : std::exchange(verdict.variants, {})) give_credit(variant);
+  if (!evidence) return {.irreplaceable = "it does more than compute"};
+  verdict.evidence = *evidence;
+  verdict.protocol = {};
+  return verdict;
+}
+
+// Any but a sum, which every function is tried as.
+std::optional<Verdict> Examiner::test_whole(const Subject& subject) {
+  if (is_cipher(subject.guess)) return test_any_cipher(subject);
+  if (subject.guess == "rsa") return test_modular_power(subject);
+  if (subject.guess == "compression") return test_deflate(subject);
+  if (!is_digest(subject.guess)) return std::nullopt;
+  std::optional<Verdict> step = test_compression_function(subject);
+  if (step && step->tested) return step;
+  std::optional<Verdict> whole = test_digest(subject, digest_partners());
+  return whole ? whole : step;
+}
+
+std::optional<Verdict> Examiner::test_any_cipher(const Subject& subject) {
+  Partners& near = near_partners(subject.guess);
+  std::vector<Tester> testers = {test_cipher};
+  if (effort_ == Effort::kMore && subject.guess == "aes")
+    testers.emplace_back([&](const Subject& one) { return test_sealing(one, near); });
+  testers.emplace_back([&](const Subject& one) { return test_keyed_cipher(one, near); });
+  if (subject.guess == "chacha") testers.emplace_back(test_chacha_block);
+  testers.emplace_back(
+      [&](const Subject& one) { return test_keyed_cipher(one, far_partners(one.guess)); });
+  if (effort_ == Effort::kMore && subject.guess == "des") {
+    testers.emplace_back([&](const Subject& one) { return test_des_on_bits(one, near); });
+    testers.emplace_back(test_unix_crypt);
+  }
+  return first_verdict(testers, subject);
+}
+
+std::optional<Verdict> Examiner::test_piece(const Subject& subject) {
+  if (is_digest(subject.guess)) return test_first_state(subject, digest_partners());
+  if (subject.guess == "aes")
+    return first_verdict({test_aes_step, test_aes_rounds, test_aes_schedule}, subject);
+  if (subject.guess == "crc")
+    return first_verdict({test_crc_table, test_crc_parts, test_verifier}, subject);
+  return subject.guess == "checksum" ? test_verifier(subject) : std::nullopt;
+}
+
+// What detection has passed over, or takes for a hash, may be a piece of what else is in its file.
+std::vector<Examiner::Tester> Examiner::testers_for_neighbour(const Finding& finding) const {
+  std::vector<Tester> testers;
+  if (is_shown(finding) && finding.algorithm != "hash") return testers;
+  if (shown_.contains("aes")) testers.emplace_back(test_aes_step);
+  if (shown_.contains("checksum")) testers.emplace_back(test_checksum_parts);
+  if (shown_.contains("crc") || is_shown(finding)) testers.emplace_back(test_crc_parts);
+  return testers;
+}
+
+// A function that cannot be called by itself may run within a caller that can. Detection has not
+// asked about that caller, so the test speaks only for the other functions in it.
+void Examiner::call_witnesses(const Finding& finding) {
+  constexpr size_t kMost = 6;
+  std::vector<const Function*> witnesses = {program_.find(finding.symbol)};
+  if (witnesses[0] == nullptr) return;
+  for (size_t i = 0; i < std::min(witnesses.size(), kMost); ++i)
+    append(witnesses, program_.callers_of(*witnesses[i]));
+  witnesses.resize(std::min(witnesses.size(), kMost));
+  if (finding.algorithm == "hmac") {
+    // Its update is too plain to be noticed.
+    for (const Function* partner : program_.functions_in(unit_)) {
+      if (partner->parameters.size() == 3 && witnesses.size() < 2 * kMost)
+        witnesses.push_back(partner);
+    }
+  }
+  for (const Function* witness : witnesses) {
+    const auto is_examined = [&](const Finding& other) {
+      return other.symbol == witness->symbol && other.algorithm == finding.algorithm &&
+             is_shown(other);
+    };
+    if (std::ranges::any_of(findings_, is_examined) || !witnesses_.insert(witness).second) continue;
+    const size_t first = credits_.size();
+    examine({.algorithm = finding.algorithm, .confidence = 1, .symbol = witness->symbol});
+    for (Credit& credit : credits_ | std::views::drop(first)) {
+      if (credit.symbol == witness->symbol) credit.share = Credit::kDetail;
+    }
+    if (is_vouched_for(finding)) return;
+  }
+}
+
+bool Examiner::is_vouched_for(const Finding& finding) const {
+  return std::ranges::any_of(credits_, [&](const Credit& credit) {
+    return credit.symbol == finding.symbol && vouches(credit, finding);
+  });
+}
+
+Partners& Examiner::digest_partners() {
+  if (digest_partners_) return *digest_partners_;
+  const std::vector<const Finding*> digests = findings_of(is_digest);
+  Partners& partners = digest_partners_.emplace(partners_within(program_, unit_, digests));
+  if (effort_ == Effort::kUsual) return partners;
+  add_siblings(partners, program_, project_, unit_);
+  // An HMAC is told its digest by a descriptor from that digest's file.
+  if (shown_.contains("hmac"))
+    append(partners.descriptors, partners_around(program_, project_, unit_, digests).descriptors);
+  return partners;
+}
+
+Partners& Examiner::near_partners(std::string_view cipher) {
+  std::optional<Partners>& near = near_partners_[std::string(cipher)];
+  if (!near) near = partners_within(program_, unit_, findings_of(is_cipher));
+  return *near;
+}
+
+Partners& Examiner::far_partners(std::string_view cipher) {
+  std::optional<Partners>& far = far_partners_[std::string(cipher)];
+  if (far) return *far;
+  const auto is_same = [&](std::string_view algorithm) { return algorithm == cipher; };
+  far = partners_around(program_, project_, unit_, findings_of(is_same));
+  if (effort_ == Effort::kMore) add_siblings(*far, program_, project_, unit_);
+  return *far;
+}
+
+std::vector<const Finding*> Examiner::findings_of(
+    const std::function<bool(std::string_view)>& is_wanted) const {
+  std::vector<const Finding*> found;
+  for (const Finding& finding : findings_) {
+    if (is_wanted(finding.algorithm)) found.push_back(&finding);
+  }
+  return found;
+}
+
+}  // namespace offramp::proof

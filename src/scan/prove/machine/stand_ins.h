@@ -1,0 +1,25 @@
+// What takes the place of a function that the scanned files do not define.
+
+#pragma once
+
+#include <string_view>
+
+#include "scan/prove/machine/emitter.h"
+
+namespace offramp::proof {
+
+// A macro whose header was not found looks like such a call too.
+struct MissingCall {
+  std::string_view name;
+  Registers arguments;
+  Registers addresses;  // Those of the arguments that are pointers.
+  enum Result { kNone, kIgnored, kSteers, kAddress, kUsed } result = kUsed;  // What becomes of it.
+  bool returns = true;
+};
+
+// The C library's functions and byte-order macros are known. Others are guessed from their names,
+// or are taken to spoil what they are given; the run then notes that it has improvised. Throws a
+// Trap if the caller needs a result that cannot be guessed.
+Register emit_stand_in(Emitter& out, const MissingCall& call);
+
+}  // namespace offramp::proof

@@ -1,0 +1,211 @@
+// The pieces of AES by themselves, for when no sequence of calls can be made to encrypt.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "scan/prove/cipher_check.h"
+#include "scan/prove/cipher_shapes.h"
+#include "scan/prove/machine/aes_steps.h"
+
+namespace offramp::proof {
+namespace {
+
+constexpr std::array<size_t, 3> kKeySizes = {16, 24, 32};
+constexpr std::array<size_t, 2> kWords = {1, 4};
+
+constexpr size_t schedule_size(size_t key_size) { return 4 * key_size + 112; }
+
+// Whether a protocol leaves a key's schedule in its context, for every key that is tried.
+std::optional<Verdict> check_schedule(Runner& runner, Protocol protocol, const Buffer& context,
+                                      const Bytes& key) {
+  for (const ScheduleForm form : kScheduleForms) {
+    for (const size_t word : kWords) {
+      const auto offset = find_written(context, swap_words(aes_schedule(key, form), word));
+      if (!offset) continue;
+      protocol.result = {Use::kContext, *offset, schedule_size(key.size()), word};
+      runner.machine().forget_entries();
+      const size_t count = count_agreements(runner, [&](uint64_t salt) {
+        const Inputs inputs = {.key = random_bytes(key.size(), salt)};
+        return runner.answer(protocol, inputs) == aes_schedule(inputs.key, form);
+      });
+      if (count < kFewestInputs) return std::nullopt;
+      return tested_piece(
+          "aes", {{"name", "AES"}}, protocol, {.key = key},
+          fmt::format("gave the round keys of AES-{} for {} keys", 8 * key.size(), count));
+    }
+  }
+  return std::nullopt;
+}
+
+// The key is the one argument that is left, or else the caller has put it into the context.
+std::vector<Protocol> with_key(Runner& runner, const Protocol& protocol, size_t word) {
+  std::vector<Protocol> keyed;
+  if (const auto key = protocol.steps[0].find(Use::kScratch)) {
+    keyed.emplace_back(protocol).steps[0].arguments[*key] = {Use::kKey, 0, word};
+  } else if (const std::optional<Outcome> outcome = runner.run(protocol, {})) {
+    std::vector<size_t> offsets = runs_of(outcome->context, kKeySizes[0], kRead);
+    offsets.resize(outcome->context.count(kRead) <= 48 ? std::min<size_t>(offsets.size(), 4) : 0);
+    for (const size_t offset : offsets)
+      keyed.emplace_back(protocol).planted = {{Use::kKey, offset, 0, word}};
+  }
+  return keyed;
+}
+
+std::optional<Verdict> expands_key(Runner& runner, const Protocol& protocol) {
+  for (const size_t size : kKeySizes) {
+    const Bytes key = random_bytes(size, 1);
+    const std::optional<Outcome> outcome = runner.run(protocol, {.key = key});
+    if (!outcome || outcome->context.count(kWritten) < 160) break;
+    if (auto verdict = check_schedule(runner, protocol, outcome->context, key)) return verdict;
+  }
+  return std::nullopt;
+}
+
+// The ways in which a protocol's context may hold a key schedule, going by what it reads.
+std::vector<CipherMatch> with_schedule(Protocol protocol, const Buffer& context) {
+  std::vector<CipherMatch> matches;
+  for (const Cipher& cipher : known_ciphers()) {
+    const size_t size = schedule_size(cipher.key_size);
+    if (cipher.name != "AES" || cipher.mode != "ECB" || context.count(kRead) - size > 12) continue;
+    for (const size_t offset : runs_of(context, size, kRead)) {
+      for (const auto& [key_word, word] : {std::pair{1U, 1U}, {4, 1}, {4, 4}}) {
+        protocol.planted = {{Use::kSchedule, offset, size, key_word}};
+        protocol.steps[0].arguments[*protocol.steps[0].find(Use::kData)].word = word;
+        protocol.result.word = word;
+        for (const ScheduleForm form : std::span(kScheduleForms, cipher.decrypts ? 4 : 1))
+          matches.push_back({cipher, protocol, cipher.block, 0, form});
+      }
+    }
+  }
+  return matches;
+}
+
+// A state may lie row by row, or in big-endian words.
+Bytes arranged(const Bytes& state, bool by_rows, size_t word, bool undo) {
+  const Bytes from = swap_words(state, undo ? word : 1);
+  Bytes to = from;
+  for (size_t i = 0; by_rows && i < to.size(); ++i) to[i] = from[i % 4 * 4 + i / 4];
+  return swap_words(to, undo ? 1 : word);
+}
+
+std::string name_of(unsigned steps) {
+  std::string name;
+  for (unsigned step = kSubBytes; const char* each : {"SubBytes", "ShiftRows", "MixColumns"}) {
+    if ((steps & std::exchange(step, 2 * step)) == 0) continue;
+    name += fmt::format("{}{}{}", name.empty() ? "" : " and ", steps & kInverse ? "Inv" : "", each);
+  }
+  return name;
+}
+
+// The data is a state, one of its columns, or a byte.
+std::optional<Verdict> takes_steps(Runner& runner, const Protocol& protocol, size_t size) {
+  const Inputs first = {.data = random_bytes(size, 1)};
+  const std::optional<Bytes> answer = runner.answer(protocol, first);
+  const unsigned possible =
+      kInverse | kSubBytes | (size > 1 ? kMixColumns : 0U) | (size > 4 ? kShiftRows : 0U);
+  for (unsigned steps = 1; answer && steps <= possible; ++steps) {
+    for (const auto& [by_rows, word] : {std::pair{false, 1U}, {false, 4}, {true, 1}, {true, 4}}) {
+      if ((steps & ~possible) != 0 || steps == kInverse || (by_rows && size < 16)) continue;
+      const auto expected = [&](const Bytes& data) {
+        const Bytes state = joined(arranged(data, by_rows, word, true), Bytes(16));
+        return arranged(slice(aes_steps_on(state, steps), 0, size), by_rows, word, false);
+      };
+      if (answer != expected(first.data)) continue;
+      // These give every byte every value.
+      constexpr size_t kValues = 256;
+      runner.allow(kSlowestRun, 100'000, 0);
+      for (size_t value = 0; value < 2 * kValues; ++value) {
+        Inputs inputs = {.data = random_bytes(size, value / kValues * value)};
+        for (uint8_t& byte : inputs.data) byte += value;
+        if (runner.answer(protocol, inputs) != expected(inputs.data)) return std::nullopt;
+      }
+      return tested_piece(
+          "aes", {{"name", "AES"}}, protocol, first,
+          fmt::format("gave the answers of {} on {} inputs", name_of(steps), 2 * kValues));
+    }
+  }
+  return std::nullopt;
+}
+
+Place result_of(const Step& step) {
+  const bool is_in_place = step.function->parameters[*step.find(Use::kData)].is_pointer();
+  return {step.find(Use::kOutput) ? Use::kOutput : is_in_place ? Use::kData : Use::kReturned};
+}
+
+}  // namespace
+
+std::optional<Verdict> test_aes_schedule(const Subject& subject) {
+  Runner& runner = subject.runner;
+  runner.allow(3'000'000, subject.fuel(200'000), 0);
+  for (const int contexts : {1, 2}) {
+    for (const Step& step : setter_steps(subject, subject.function, contexts)) {
+      if (!step.find(Use::kContext) || step.count(Use::kScratch) > 1) continue;
+      for (const Protocol& counted : with_counts(runner.program(), step, kAesCounts)) {
+        for (const size_t word : kWords) {
+          for (const Protocol& protocol : with_key(runner, counted, word)) {
+            if (auto verdict = expands_key(runner, protocol)) return verdict;
+          }
+        }
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Verdict> test_aes_rounds(const Subject& subject) {
+  constexpr std::array<uint64_t, 5> kCounts = {10, 12, 14, 4, 160};
+  Runner& runner = subject.runner;
+  if (subject.function.parameters.size() > 5) return std::nullopt;
+  std::vector<CipherMatch> matches;
+  runner.allow(3'000'000, subject.fuel(200'000), 0);
+  for (const Step& step :
+       steps_for(subject.function, {nth_context(0), nth_context(1), {Use::kData}, {Use::kOutput}},
+                 constants({10, 12, 14, 128, 16, 0, 1}))) {
+    if (!step.find(Use::kContext) || !step.find(Use::kData)) continue;
+    for (Protocol& protocol : with_counts(runner.program(), step, kCounts)) {
+      protocol.result = result_of(step);
+      const std::optional<Outcome> outcome = runner.run(protocol, {.data = Bytes(16)});
+      if (!outcome || outcome->buffer(protocol, protocol.result.use).count(kWritten) != 16)
+        continue;
+      for (const CipherMatch& match : with_schedule(protocol, outcome->context)) {
+        const auto is_same = [&](const CipherMatch& known) { return known.cipher == match.cipher; };
+        const Inputs inputs = trial(match, 2);
+        if (std::ranges::none_of(matches, is_same) &&
+            runner.answer(match.protocol, inputs) == match.cipher(inputs.key, {}, inputs.data))
+          matches.push_back(match);
+      }
+    }
+  }
+  std::optional<Verdict> verdict;
+  for (const CipherMatch& match : matches | std::views::reverse) {
+    runner.machine().forget_entries();
+    verdict = check_cipher(runner, match);
+    if (!verdict->tested) return std::nullopt;
+    verdict->parameters = parameters_of(matches);
+    verdict->evidence += ", with the standard's round keys in its context";
+    verdict->irreplaceable = "what sets its key could not be tested";
+  }
+  return verdict;
+}
+
+std::optional<Verdict> test_aes_step(const Subject& subject) {
+  Runner& runner = subject.runner;
+  if (subject.function.parameters.size() > 2) return std::nullopt;
+  runner.allow(300'000, subject.fuel(50'000), 0);
+  for (const Step& step : steps_for(
+           subject.function, {{Use::kData}, {Use::kOutput}, {Use::kContext}}, {{Use::kData}})) {
+    if (!step.find(Use::kData)) continue;
+    const Protocol protocol = {.steps = {step}, .result = result_of(step)};
+    const std::optional<Outcome> outcome = runner.run(protocol, {.data = Bytes(16)});
+    if (!outcome || outcome->context.count(kRead) > 0) continue;
+    const size_t size = outcome->buffer(protocol, protocol.result.use).extent(kWritten);
+    // Other ciphers look bytes up in AES's box too.
+    if (size != 16 && size != 4 && (size != 1 || !subject.is_likely)) continue;
+    if (auto verdict = takes_steps(runner, protocol, size)) return verdict;
+  }
+  return std::nullopt;
+}
+
+}  // namespace offramp::proof

@@ -1,0 +1,87 @@
+// A function that fills a CRC's table, for when the function that reads it cannot be tested.
+
+#include <algorithm>
+#include <ranges>
+
+#include "scan/prove/crc_parameters.h"
+#include "scan/prove/shapes.h"
+#include "scan/prove/testers.h"
+
+namespace offramp::proof {
+namespace {
+
+// Whether all whole rows of some bytes are the table of a CRC, with entries of `size` bytes.
+std::optional<Crc> crc_of_table(const Bytes& table, size_t size) {
+  const size_t rows = table.size() / size / 256;
+  if (rows == 0) return std::nullopt;
+  const auto entry = [&](const Bytes& bytes, size_t index) {
+    return to_number(slice(bytes, size * index, size));
+  };
+  uint64_t all_bits = 0;
+  for (size_t index = 0; index < 256; ++index) all_bits |= entry(table, index);
+  // A shift to the left may leave bits above the CRC.
+  for (const unsigned width : {unsigned(std::bit_width(all_bits)), 32U, 16U, 8U}) {
+    for (const bool reflected : {true, false}) {
+      Crc crc = {.width = width, .refin = reflected, .refout = reflected};
+      if (width < 3 || width > 8 * size) continue;
+      crc.poly = reflected ? reversed(entry(table, 128), width) : entry(table, 1) & crc.mask();
+      const Bytes expected = crc_table(crc, size, rows);
+      const auto agrees = [&](size_t i) {
+        return (entry(table, i) & crc.mask()) == entry(expected, i);
+      };
+      if (crc.poly % 2 == 1 && std::ranges::all_of(std::views::iota(size_t{0}, 256 * rows), agrees))
+        return crc;
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<Bytes> tables_left(Runner& runner, const Step& step, const Outcome& outcome) {
+  std::vector<Bytes> tables;
+  if (step.makes_context()) {
+    // It may follow a few other fields.
+    const Buffer& context = outcome.context;
+    std::vector<size_t> offsets = runs_of(context, 256, kWritten);
+    offsets.resize(std::min<size_t>(offsets.size(), 9));
+    for (const size_t at : offsets)
+      tables.push_back(slice(context.after, at, context.extent(kWritten) - at));
+  }
+  // One that takes data and gives a number may fill a table too, but is to be judged by the number.
+  if (step.find(Use::kContext) || (step.function->result.is_integer() && !step.arguments.empty()))
+    return tables;
+  for (const uint64_t variable : runner.program().reach(*step.function).variables) {
+    Bytes bytes = runner.machine().variable_from(address_of(variable));
+    if (!bytes.empty() && bytes != runner.program().variable(variable).image)
+      tables.push_back(std::move(bytes));
+  }
+  return tables;
+}
+
+}  // namespace
+
+std::optional<Verdict> test_crc_table(const Subject& subject) {
+  if (subject.function.parameters.size() > 4) return std::nullopt;
+  Runner runner(subject.runner.program());
+  runner.allow(kSlowestRun, 1'000'000, 0);
+  const Choices integers = constants({1, 0, kPolynomials[0], kPolynomials[1], kPolynomials[2], 32});
+  for (const Step& step : steps_for(subject.function, {{Use::kContext}}, integers)) {
+    const Protocol protocol = {.steps = {step}, .is_start_up = true};
+    const std::optional<Outcome> outcome = runner.run(protocol, {});
+    for (const Bytes& table :
+         outcome ? tables_left(runner, step, *outcome) : std::vector<Bytes>()) {
+      for (const size_t size : {4, 2, 8, 1}) {
+        std::optional<Crc> crc = crc_of_table(table, size);
+        if (!crc) crc = crc_of_table(swap_words(table, size), size);
+        if (!crc || crc->poly == 1) continue;
+        // Its callers may choose the polynomial.
+        const Parameters parameters =
+            step.find(Use::kConstant) ? Parameters() : polynomial_of(*crc);
+        return tested_piece("crc", parameters, protocol, {},
+                            "filled the table of " + name_by_polynomial(*crc));
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace offramp::proof

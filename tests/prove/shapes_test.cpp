@@ -1,0 +1,229 @@
+// Algorithms in the less usual shapes, and their pieces by themselves.
+
+#include "prove/run_sources.h"
+
+namespace offramp {
+namespace {
+
+using ByFunction = std::map<std::string, std::string>;
+
+void expect_tested(const std::vector<std::string>& sources, const std::string& algorithm,
+                   const ByFunction& parameters) {
+  Guesses guesses;
+  for (const auto& [function, text] : parameters) guesses[function] = algorithm;
+  for (const auto& [function, finding] : run_sources(sources, guesses)) {
+    EXPECT_TRUE(finding.tested) << summary(finding);
+    EXPECT_EQ(finding.algorithm, algorithm) << function;
+    EXPECT_EQ(parameters_text(finding), parameters.at(function)) << function;
+  }
+}
+
+void expect_untested(const std::string& source, const Guesses& guesses) {
+  for (const auto& [function, finding] : run_sources({source}, guesses))
+    EXPECT_FALSE(finding.tested) << summary(finding);
+}
+
+TEST(CrcShapes, TheDataAndTheResultMayBeElsewhere) {
+  const std::string xmodem =
+      "width=16 poly=0x1021 init=0x0000 refin=false refout=false xorout=0x0000 name=CRC-16/XMODEM";
+  expect_tested({program("crc_pieces.c")}, "crc",
+                {{"in_a_variable", xmodem},
+                 {"of_a_descriptor", xmodem},
+                 {"of_a_stream", xmodem},
+                 {"length_by_address", xmodem},
+                 {"past_a_window", xmodem},
+                 {"verifies", xmodem},
+                 {"takes_a_table", "refin=true refout=true"},
+                 {"takes_a_model", "refin=false refout=false"}});
+}
+
+constexpr std::array kCrcPieces = {"one_bit",   "of_bits",       "needs_zeros",  "of_words",
+                                   "in_halves", "seals_a_frame", "fills_a_table"};
+
+TEST(CrcShapes, APieceHasItsPolynomial) {
+  ByFunction parameters;
+  for (const char* piece : kCrcPieces)
+    parameters[piece] = "width=16 poly=0x1021 refin=false refout=false";
+  expect_tested({program("crc_pieces.c")}, "crc", parameters);
+}
+
+TEST(CrcShapes, NoDamagedPieceIsTestedAndNoScrambler) {
+  Guesses guesses = {{"verifies", "crc"}, {"misplaces_a_bit", "crc"}, {"scrambles", "crc"}};
+  for (const char* piece : kCrcPieces) guesses[piece] = "crc";
+  expect_untested(
+      changed(program("crc_pieces.c"), "? 0x1021 : 0", "? 0x1021 + (crc % 32 == 1) : 0"), guesses);
+}
+
+TEST(ChecksumShapes, AVerifierAndAPacketsStructAreTested) {
+  const std::string source = R"(
+    static unsigned short fold(unsigned long sum, const unsigned char *p, int n) {
+      for (int i = 0; i < n; i++) sum += p[i] << (i % 2 ? 0 : 8);
+      return sum == 0 ? 0 : 1 + (sum - 1) % 0xffff;
+    }
+    int verifies(const unsigned char *p, int n) { return fold(0, p, n) == 0xffff; }
+    struct packet { unsigned short from[2], to[2]; unsigned char *data; int length; };
+    unsigned short of_packet(const struct packet *p) {
+      return ~fold(p->from[0] + p->from[1] + p->to[0] + p->to[1] + 17 + p->length, p->data, p->length);
+    })";
+  expect_tested({source}, "checksum",
+                {{"verifies", "name=Internet checksum"},
+                 {"of_packet", "name=Internet checksum form=composite"}});
+}
+
+std::string aes_shapes() { return program("crypto.c") + program("aes_shapes.c"); }
+
+TEST(AesShapes, ModesWithTagsTweaksAndObjectsAreTested) {
+  const std::string encrypts = "name=AES key_bits=128 direction=encrypt mode=";
+  for (const auto& [function, mode] :
+       ByFunction{{"object_encrypt", "CBC"}, {"xts", "XTS"}, {"ccm", "CCM"}, {"gcm", "GCM"}})
+    expect_tested({aes_shapes()}, "aes", {{function, encrypts + mode}});
+}
+
+TEST(AesShapes, AWrongTagIsNotTested) {
+  const std::string source = changed(changed(aes_shapes(), "{0x39,", "{0x3a,"), "* 0xe1", "* 0xe3");
+  expect_untested(source, {{"ccm", "aes"}, {"gcm", "aes"}});
+}
+
+TEST(AesShapes, EachPieceIsTestedWithoutTheOthers) {
+  expect_tested({aes_shapes()}, "aes", {{"mix_columns", "name=AES"}, {"sub_word", "name=AES"}});
+  expect_untested(changed(aes_shapes(), "sbox[0] = 0x63", "sbox[0] = 0x64"), {{"sub_word", "aes"}});
+
+  // Only a caller knows how many rounds there are.
+  std::string source = changed(program("crypto.c"), "  uint8_t iv[16];", "  int rounds;");
+  source = source.substr(0, source.find("void aes_cbc"));
+  source = changed(source, ", const uint8_t* iv) {", ") {");
+  source = changed(source, "  memcpy(aes->iv, iv, 16);", "");
+  source = changed(source, "i < sizeof aes->keys", "i < 16 * (aes->rounds + 1)");
+  source = changed(source, "round < AES_ROUNDS", "round < aes->rounds");
+  expect_tested({source}, "aes",
+                {{"aes_start", "name=AES"},
+                 {"aes_block", "name=AES key_bits=128 direction=encrypt mode=block"}});
+  expect_untested(changed(source, "constant = 1;", "constant = 2;"), {{"aes_start", "aes"}});
+}
+
+TEST(AesShapes, AnObjectIsConstructedAndItsScheduleMayBeTurnedRound) {
+  std::string source = changed(program("crypto.c"), "keys[16 * round +", "keys[160 - 16 * round +");
+  source = changed(source, "keys[16 * AES_ROUNDS + i]", "keys[i]");
+  source = source.substr(0, source.find("void aes_cbc"));
+  source = changed(source, "*k = memcpy", "*k = (uint8_t*)memcpy") + R"(
+    #include <cstdlib>
+    struct Cipher {
+      Cipher();
+      virtual void set_key(const uint8_t* key);
+      void turn_round();
+      void encrypt(uint8_t* block) asm("encrypt");
+      virtual int size() { return 176; }
+      aes state;
+    };
+    Cipher::Cipher() = default;
+    void Cipher::set_key(const uint8_t* key) { if (size() > 0) aes_start(&state, key, key); }
+    void Cipher::turn_round() {
+      const aes old = state;
+      for (int i = 0; i < 176; i++) state.keys[i] = old.keys[160 - i / 16 * 16 + i % 16];
+    }
+    void Cipher::encrypt(uint8_t* block) { aes_block(&state, block); })";
+  expect_tested({source}, "aes",
+                {{"encrypt", "name=AES key_bits=128 direction=encrypt mode=block"}});
+}
+
+TEST(DesShapes, KeysAndBlocksComeInManyForms) {
+  const std::string source = program("des.c") + program("des_shapes.c");
+  expect_tested({source}, "des",
+                {{"with_seven_bytes", "name=DES key_bits=56 direction=encrypt mode=block"},
+                 {"with_mirrored_key", "name=DES key_bits=56 direction=encrypt mode=block"},
+                 {"on_bits", "name=DES key_bits=56 direction=both mode=block"},
+                 {"thrice", "name=3DES key_bits=168 direction=encrypt mode=block"}});
+}
+
+TEST(DesShapes, APasswordHashIsTheWitnessOfItsRounds) {
+  std::string source = changed(program("des.c"), "char way) {", "char way, uint64_t salt) {");
+  source = changed(source, "(wide >> (28 - 4 * box) ^", "(salted(wide, salt) >> (42 - 6 * box) ^");
+  source = changed(source, "#define DES_ROUNDS", R"(
+    static uint64_t salted(uint64_t wide, uint64_t salt) {
+      uint64_t spread = 0;
+      for (int box = 0; box < 8; box++) spread = spread << 6 | (wide >> (28 - 4 * box) & 63);
+      const uint64_t swapped = (spread ^ spread >> 24) & ~salt & 0xfff000;
+      return spread ^ swapped ^ swapped << 24;
+    }
+    #define DES_ROUNDS)") +
+           R"(
+    #include <string.h>
+    char *hash_password(const char *password, const char *salt) {
+      static const char letters[] = "./0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+      static char hash[14];
+      uint64_t key = 0, keys[16], block = 0, bits = 0;
+      for (int i = 0; i < 8; i++, password += *password != 0) key = key << 8 | *password << 1;
+      for (int i = 0; i < 12; i++) bits = bits << 1 | ((salt[i / 6] - 'a' + 38) >> i % 6 & 1);
+      des_keys(key, keys);
+      for (int i = 0; i < 25; i++) block = des(block, keys, 'e', ~(bits << 12));
+      for (int i = 0; i < 11; i++) hash[2 + i] = letters[block << 6 * i >> 58];
+      return memcpy(hash, salt, 2);
+    })";
+  const Finding finding = run_sources({source}, {{"salted", "des"}}, "-O0").at("salted");
+  EXPECT_TRUE(finding.tested);
+  EXPECT_THAT(summary(finding),
+              testing::HasSubstr("hash_password(key, IV) gave the answers of crypt(3)"));
+}
+
+TEST(DigestShapes, AStartIsTestedAloneButARelativesIsNot) {
+  const std::string relative = R"(
+    void ripemd_start(unsigned *state) {
+      state[0] = 0, state[1] = 0, state[2] = 0x67452301, state[3] = 0xefcdab89;
+      state[4] = 0x98badcfe, state[5] = 0x10325476, state[6] = 0xc3d2e1f0;
+    })";
+  const Findings findings =
+      run_sources({program("crypto.c") + relative},
+                  {{"sha1_add", "sha1"}, {"sha1_start", "sha1"}, {"ripemd_start", "sha1"}}, "-O0");
+  EXPECT_TRUE(findings.at("sha1_start").tested);
+  EXPECT_FALSE(findings.at("ripemd_start").tested) << summary(findings.at("ripemd_start"));
+  expect_untested(relative, {{"ripemd_start", "sha1"}});
+  expect_tested({program("crypto.c")}, "sha1", {{"sha1_start", "name=SHA-1"}});
+}
+
+TEST(DigestShapes, AnHmacIsGivenADescriptorFromAnotherFile) {
+  const std::string kind = R"(
+    struct kind { int size; void (*start)(void *), (*add)(void *, const void *, long), (*finish)(void *, void *); };)";
+  const std::string digest =
+      changed(program("crypto.c"), "int hmac(", "static int unused(") + kind + R"(
+    const struct kind sha1_kind = {20, (void *)sha1_start, (void *)sha1_add, (void *)sha1_finish};)";
+  const std::string hmac = kind + R"(
+    struct hmac { const struct kind *kind; long inner[20], outer[20]; };
+    void hmac_start(struct hmac *h, const struct kind *kind, const char *key, int size) {
+      h->kind = kind;
+      for (int pass = 0; pass < 2; pass++) {
+        char pad[64];
+        for (int i = 0; i < 64; i++) pad[i] = (i < size ? key[i] : 0) ^ (pass ? 0x5c : 0x36);
+        kind->start(pass ? h->outer : h->inner);
+        kind->add(pass ? h->outer : h->inner, pad, 64);
+      }
+    }
+    void hmac_add(struct hmac *h, const void *data, long size) { h->kind->add(h->inner, data, size); }
+    void hmac_finish(struct hmac *h, void *tag) {
+      h->kind->finish(tag, h->inner);
+      h->kind->add(h->outer, tag, h->kind->size);
+      h->kind->finish(tag, h->outer);
+    })";
+  const Finding finding =
+      run_sources({hmac, digest}, {{"hmac_start", "hmac"}, {"sha1_block", "sha1"}}, "-O0")
+          .at("hmac_start");
+  EXPECT_TRUE(finding.tested) << summary(finding);
+  EXPECT_EQ(parameters_text(finding), "name=HMAC-SHA-1");
+}
+
+TEST(DigestShapes, MissingHelpersAreGuessedFromTheirNames) {
+  std::string source =
+      "unsigned rotl32(unsigned, int), load_be32(const void *);\nvoid put_be32(void *, "
+      "unsigned);\n" +
+      program("crypto.c");
+  source = changed(source, "left(b, 30)", "rotl32(b, 30)");
+  source = changed(source, "__builtin_bswap32(*(const uint32_t*)memcpy(w + i, block + 4 * i, 4))",
+                   "load_be32(block + 4 * i)");
+  source = changed(source, "20; i++) digest[i] = sha->state[i / 4] >> (24 - i % 4 * 8)",
+                   "5; i++) put_be32(digest + 4 * i, sha->state[i])");
+  const Finding finding = run_sources({source}, {{"sha1", "sha1"}}, "-O0").at("sha1");
+  EXPECT_TRUE(finding.tested) << summary(finding);
+  EXPECT_THAT(summary(finding), testing::HasSubstr("although it calls load_be32"));
+}
+
+}  // namespace
+}  // namespace offramp
