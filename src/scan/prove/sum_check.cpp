@@ -204,8 +204,8 @@ Verdict check(const Sum& sum, const SumReference& reference, Computation computa
   Comparison comparison(sum, reference);
   sum.runner->allow(2'000'000, 300'000, 1000);
   std::optional<Trial> difference = comparison.first_difference(quick_trials(sum));
-  constexpr size_t kFewestInputs = 12;
-  if (!difference && comparison.count() < kFewestInputs) return {};
+  constexpr size_t kFewestSums = 12;
+  if (!difference && comparison.count() < kFewestSums) return {};
 
   Proof proof;
   if (reference.algebra != nullptr) proof = try_to_prove(sum, reference);
