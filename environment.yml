@@ -21,6 +21,7 @@ dependencies:
   - nlohmann_json
   - simdjson
   - tsl_robin_map
+  - utfcpp
   - zlib
   - zstd-static
 

@@ -1,5 +1,7 @@
 #include "dataset/records.h"
 
+#include <utf8/checked.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstdint>
@@ -7,7 +9,6 @@
 #include <map>
 
 #include "dataset/text.h"
-#include "dataset/utf16.h"
 #include "support/error.h"
 
 namespace offramp {
@@ -113,6 +114,21 @@ void RecordReader::read_byte_order_mark() {
   }
 }
 
+// A pair of units that the chunk cuts in two is left for the next.
+void RecordReader::take_utf16(std::string_view bytes) try {
+  std::u16string units(bytes.size() / 2, 0);
+  std::memcpy(units.data(), bytes.data(), 2 * units.size());
+  if (utf16_ != std::endian::native) {
+    for (char16_t& unit : units) unit = __builtin_bswap16(unit);
+  }
+  if (units.size() > 1 && (units.back() & 0xFC00) == 0xD800) units.pop_back();
+  if (bytes.size() == 1) throw utf8::not_enough_room();
+  end_ = utf8::utf16to8(units.begin(), units.end(), end_);
+  source_.skip(2 * units.size());
+} catch (const utf8::exception&) {
+  throw Error("{}: its UTF-16 is damaged", name());
+}
+
 void RecordReader::refill() {
   const size_t kept = end_ - begin_;
   if (kept > kLongestRecord) {
@@ -123,14 +139,12 @@ void RecordReader::refill() {
   end_ = begin_ + kept;
 
   const std::string_view bytes = source_.peek(utf16_ ? 4 : 1).substr(0, kChunk);
-  size_t taken = bytes.size();
   if (utf16_) {
-    taken = decode_utf16(bytes, *utf16_, end_);
-    if (taken == 0 && !bytes.empty()) throw Error("{}: its UTF-16 is damaged", name());
+    take_utf16(bytes);
   } else {
-    end_ += bytes.copy(end_, taken);
+    end_ += bytes.copy(end_, bytes.size());
+    source_.skip(bytes.size());
   }
-  source_.skip(taken);
   *end_ = '\n';
   ended_ = bytes.empty();
   if (ended_ && source_.is_cut()) throw Error("{}: the compressed file is cut short", name());

@@ -56,6 +56,7 @@ class RecordReader {
   std::vector<Record> sample(char separator, size_t most) const;
   char likeliest_separator() const;
   void read_byte_order_mark();
+  void take_utf16(std::string_view bytes);
   void refill();
   bool split();
   char* take_quoted(char* quote);
