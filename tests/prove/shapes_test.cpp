@@ -47,8 +47,13 @@ TEST(CrcShapes, APieceHasItsPolynomial) {
   expect_tested({program("crc_pieces.c")}, "crc", parameters);
 }
 
-TEST(CrcShapes, NoDamagedPieceIsTestedAndNoScrambler) {
-  Guesses guesses = {{"verifies", "crc"}, {"misplaces_a_bit", "crc"}, {"scrambles", "crc"}};
+TEST(CrcShapes, WhatOnlyResemblesAPieceIsNotTested) {
+  expect_untested(program("crc_pieces.c"),
+                  {{"misplaces_a_bit", "crc"}, {"nine_steps", "crc"}, {"scrambles", "crc"}});
+}
+
+TEST(CrcShapes, NoDamagedPieceIsTested) {
+  Guesses guesses = {{"verifies", "crc"}};
   for (const char* piece : kCrcPieces) guesses[piece] = "crc";
   expect_untested(
       changed(program("crc_pieces.c"), "? 0x1021 : 0", "? 0x1021 + (crc % 32 == 1) : 0"), guesses);
@@ -178,6 +183,22 @@ TEST(DigestShapes, AStartIsTestedAloneButARelativesIsNot) {
   EXPECT_FALSE(findings.at("ripemd_start").tested) << summary(findings.at("ripemd_start"));
   expect_untested(relative, {{"ripemd_start", "sha1"}});
   expect_tested({program("crypto.c")}, "sha1", {{"sha1_start", "name=SHA-1"}});
+}
+
+TEST(DigestShapes, AStateMayLieInAnyOrderAndAnUpdateTakeOneByte) {
+  const std::string source = program("crypto.c") + R"(
+    struct holder { int unused; unsigned long *words; };
+    void backwards_in_longs(struct holder *holder, const uint8_t *block) {
+      uint32_t state[5];
+      for (int i = 0; i < 5; i++) state[i] = holder->words[4 - i];
+      sha1_block(state, block);
+      for (int i = 0; i < 5; i++) holder->words[4 - i] = state[i];
+    }
+    void add_byte(struct sha1 *sha, uint8_t byte) { sha1_add(sha, &byte, 1); })";
+  expect_tested({source}, "sha1",
+                {{"backwards_in_longs", "name=SHA-1"}, {"add_byte", "name=SHA-1"}});
+  expect_untested(changed(source, "words[4 - i] = state[i]", "words[i] = state[i]"),
+                  {{"backwards_in_longs", "sha1"}});
 }
 
 TEST(DigestShapes, AnHmacIsGivenADescriptorFromAnotherFile) {

@@ -195,6 +195,7 @@ std::optional<CipherMatch> match_cipher(Runner& runner, const Protocol& probe,
       match.rounds = rounds;
       runner.allow(kSlowestRun, kSlowestRun, 0);
       if (only_xors(runner, match) || hides_a_chain(runner, match)) return std::nullopt;
+      match.protocol = without_idle_steps(runner, match.protocol, trial(match, 2));
       simplify_flags(runner, match);
       return match;
     }

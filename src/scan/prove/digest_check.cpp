@@ -36,7 +36,10 @@ std::vector<Inputs> blocks_for(Runner& runner, const Protocol& protocol, const D
   return trials;
 }
 
-bool takes_text(const Step& step) { return step.find(Use::kData) && !step.find(Use::kLength); }
+bool takes_text(const Protocol& protocol) {
+  const Step& step = protocol.main_step();
+  return step.find(Use::kData) && !step.find(Use::kLength) && !protocol.is_bytewise;
+}
 
 // Whether the main step leaves the digest to a later one, and so may be called again.
 bool takes_pieces(Runner& runner, const Protocol& protocol, DigestFunction function) {
@@ -72,7 +75,7 @@ std::vector<Inputs> messages_for(Runner& runner, const Protocol& protocol,
     trials.push_back({.data = std::move(start)});
   const std::array key_sizes = {size_t{20}, size_t{4}, block, block + 1, size_t{32}};
   for (size_t i = 0; Inputs& trial : trials) {
-    if (takes_text(protocol.main_step())) std::ranges::replace(trial.data, 0, 1);
+    if (takes_text(protocol)) std::ranges::replace(trial.data, 0, 1);
     if (function.form == DigestFunction::kHmac)
       trial.key = random_bytes(key_sizes[i % key_sizes.size()], i);
     ++i;
@@ -116,6 +119,8 @@ Verdict check_digest(Runner& runner, const Protocol& protocol, DigestFunction fu
       continue;
     }
     const Bytes expected = expected_digest(function, inputs);
+    // An update function that only keeps its data for later leaves the state as it was.
+    if (is_step && *answer == inputs.seed) return verdict;
     if (*answer != expected) {
       // Some functions leave it to their callers to shorten a long key, or refuse empty data.
       if (inputs.data.empty() || inputs.key.size() > function.digest->block) continue;
@@ -137,7 +142,7 @@ Verdict check_digest(Runner& runner, const Protocol& protocol, DigestFunction fu
   verdict.evidence =
       fmt::format("{} gave the answers of {} on {} inputs", describe(protocol), subject, count);
   if (!verdict.tested) return verdict;
-  if (!is_step && takes_text(protocol.main_step())) {
+  if (!is_step && takes_text(protocol)) {
     verdict.irreplaceable = "its data ends at a zero byte";
     return verdict;
   }

@@ -55,10 +55,15 @@ std::vector<Verdict> examine(const Project& project, std::span<const Finding> fi
   });
 
   const std::vector<Verdict> so_far = with_all_credits(verdicts, findings, credits);
+  std::set<Symbol> tested;
+  for (size_t i = 0; i < findings.size(); ++i) {
+    if (so_far[i].tested) tested.insert(findings[i].symbol);
+  }
   parallel_for(files.size(), [&](size_t file) {
     Examiner examiner(project, findings, files[file].first, Effort::kMore);
     for (const size_t i : still_open(files[file].second, findings, so_far)) {
-      if (auto verdict = examiner.examine_again(findings[i])) verdicts[i] = std::move(*verdict);
+      if (auto verdict = examiner.examine_again(findings[i], tested.contains(findings[i].core)))
+        verdicts[i] = std::move(*verdict);
     }
     append(credits[file], examiner.credits());
     progress("Running", ++done, 2 * files.size());

@@ -31,10 +31,6 @@ std::optional<Verdict> first_verdict(const Testers& testers, const Subject& subj
   return std::nullopt;
 }
 
-std::optional<Verdict> if_tested(Verdict verdict) {
-  return verdict.tested ? std::optional(std::move(verdict)) : std::nullopt;
-}
-
 }  // namespace
 
 Examiner::Examiner(const Project& project, std::span<const Finding> findings, size_t unit,
@@ -52,23 +48,17 @@ Verdict Examiner::examine(const Finding& finding) {
   });
 }
 
-std::optional<Verdict> Examiner::examine_again(const Finding& finding) {
-  constexpr uint64_t kMostForWrappers = 25'000'000;
+std::optional<Verdict> Examiner::examine_again(const Finding& finding, bool has_tested_core) {
   if (is_vouched_for(finding)) return std::nullopt;
-  if (!is_shown(finding) || !has_costlier_tests(finding.algorithm)) {
-    const std::vector<Tester> testers = testers_for_neighbour(finding);
-    if (testers.empty()) return std::nullopt;
-    return if_tested(
-        run(finding, [&](const Subject& subject) { return first_verdict(testers, subject); }));
-  }
-  const bool is_wrapper = finding.role == Role::kWrapper;
-  if (is_wrapper && spent_ > kMostForWrappers) return std::nullopt;
-  Verdict verdict = run(finding, [&](const Subject& subject) {
-    std::optional<Verdict> whole = test_whole(subject);
-    return whole || is_wrapper ? whole : test_piece(subject);
-  });
-  if (!verdict.tested && !is_wrapper) call_witnesses(finding);
-  return if_tested(std::move(verdict));
+  const bool is_own = is_shown(finding) && has_costlier_tests(finding.algorithm);
+  const std::vector<Tester> testers =
+      is_own ? costlier_testers(finding, has_tested_core) : testers_for_neighbour(finding);
+  if (testers.empty()) return std::nullopt;
+  Verdict verdict =
+      run(finding, [&](const Subject& subject) { return first_verdict(testers, subject); });
+  if (verdict.tested) return verdict;
+  if (is_own && finding.role == Role::kCore) call_witnesses(finding);
+  return std::nullopt;
 }
 
 Verdict Examiner::run(const Finding& finding, const Tester& tester) {
@@ -99,9 +89,10 @@ Verdict Examiner::run(const Finding& finding, const Tester& tester) {
 Verdict Examiner::with_credits(Runner& runner, Verdict verdict, const Finding& finding) {
   const auto give_credit = [&](const Verdict& one) -> std::optional<std::string> {
     const std::vector<Credit> credits = credits_of(runner, one);
-    if (credits.empty() || !vouches(credits[one.protocol.main], finding)) return std::nullopt;
-    append(credits_, credits);
-    return credits[0].verdict.evidence;
+    if (credits.empty()) return std::nullopt;
+    const bool is_vouched = vouches(credits[one.protocol.main], finding);
+    if (is_vouched || is_shown(finding)) append(credits_, credits);
+    return is_vouched ? std::optional(credits[0].verdict.evidence) : std::nullopt;
   };
   if (verdict.protocol.steps.empty()) return verdict;
   const std::optional<std::string> evidence = give_credit(verdict);
@@ -141,12 +132,35 @@ std::optional<Verdict> Examiner::test_any_cipher(const Subject& subject) {
 }
 
 std::optional<Verdict> Examiner::test_piece(const Subject& subject) {
-  if (is_digest(subject.guess)) return test_first_state(subject, digest_partners());
+  if (is_digest(subject.guess)) {
+    std::optional<Verdict> verdict = test_first_state(subject, digest_partners());
+    return verdict ? verdict : test_scattered_state(subject);
+  }
   if (subject.guess == "aes")
     return first_verdict({test_aes_step, test_aes_rounds, test_aes_schedule}, subject);
   if (subject.guess == "crc")
     return first_verdict({test_crc_table, test_crc_parts, test_verifier}, subject);
   return subject.guess == "checksum" ? test_verifier(subject) : std::nullopt;
+}
+
+std::vector<Examiner::Tester> Examiner::costlier_testers(const Finding& finding,
+                                                         bool has_tested_core) {
+  constexpr uint64_t kMostForWrappers = 25'000'000;
+  const auto whole = [this, &finding,
+                      has_tested_core](const Subject& subject) -> std::optional<Verdict> {
+    // Around a cipher that is tested, only a mode has more to tell, and most of all one with a tag.
+    const size_t arguments = subject.function.parameters.size();
+    const bool is_spared = (has_tested_core && is_cipher(subject.guess) && arguments < 5) ||
+                           (spent_ > kMostForWrappers && arguments < 9);
+    if (finding.role == Role::kWrapper && is_spared) return std::nullopt;
+    examined_again_.insert(finding.symbol);
+    return test_whole(subject);
+  };
+  std::vector<Tester> testers;
+  if (finding.role != Role::kPart) testers.emplace_back(whole);
+  if (finding.role != Role::kWrapper)
+    testers.emplace_back([this](const Subject& subject) { return test_piece(subject); });
+  return testers;
 }
 
 // What detection has passed over, or takes for a hash, may be a piece of what else is in its file.
@@ -159,8 +173,8 @@ std::vector<Examiner::Tester> Examiner::testers_for_neighbour(const Finding& fin
   return testers;
 }
 
-// A function that cannot be called by itself may run within a caller that can. Detection has not
-// asked about that caller, so the test speaks only for the other functions in it.
+// A function that cannot be called by itself may run within a caller that can. The caller may do
+// more besides, so the test speaks only for the other functions in it.
 void Examiner::call_witnesses(const Finding& finding) {
   constexpr size_t kMost = 6;
   std::vector<const Function*> witnesses = {program_.find(finding.symbol)};
@@ -176,11 +190,7 @@ void Examiner::call_witnesses(const Finding& finding) {
     }
   }
   for (const Function* witness : witnesses) {
-    const auto is_examined = [&](const Finding& other) {
-      return other.symbol == witness->symbol && other.algorithm == finding.algorithm &&
-             is_shown(other);
-    };
-    if (std::ranges::any_of(findings_, is_examined) || !witnesses_.insert(witness).second) continue;
+    if (!examined_again_.insert(witness->symbol).second) continue;
     const size_t first = credits_.size();
     examine({.algorithm = finding.algorithm, .confidence = 1, .symbol = witness->symbol});
     for (Credit& credit : credits_ | std::views::drop(first)) {

@@ -19,7 +19,7 @@ class Examiner {
   Verdict examine(const Finding& finding);
   // With Effort::kMore, it tries the costlier ways if the finding is worth them, and then the
   // function's callers. None unless the function itself is then tested.
-  std::optional<Verdict> examine_again(const Finding& finding);
+  std::optional<Verdict> examine_again(const Finding& finding, bool has_tested_core);
 
   const std::vector<Credit>& credits() const { return credits_; }
 
@@ -32,6 +32,7 @@ class Examiner {
   std::optional<Verdict> test_whole(const Subject& subject);
   std::optional<Verdict> test_any_cipher(const Subject& subject);
   std::optional<Verdict> test_piece(const Subject& subject);
+  std::vector<Tester> costlier_testers(const Finding& finding, bool has_tested_core);
   std::vector<Tester> testers_for_neighbour(const Finding& finding) const;
   void call_witnesses(const Finding& finding);
   bool is_vouched_for(const Finding& finding) const;
@@ -51,7 +52,7 @@ class Examiner {
   std::optional<Partners> digest_partners_;
   std::map<std::string, std::optional<Partners>> near_partners_;
   std::map<std::string, std::optional<Partners>> far_partners_;
-  std::set<const Function*> witnesses_;
+  std::set<Symbol> examined_again_;
   uint64_t spent_ = 0;
   std::vector<Credit> credits_;
 };

@@ -41,6 +41,16 @@ Choices constants(std::initializer_list<uint64_t> values) {
   return choices;
 }
 
+std::vector<Setting> pointers_to_next_context(Program& program, const Step& step) {
+  const uint64_t next = nth_context(1).value;
+  std::vector<Setting> settings;
+  for (const Field& field : program.fields_read(*step.function, *step.find(Use::kContext))) {
+    if (field.is_pointer && field.offset < next)
+      settings.push_back({field.offset, to_bytes(next, 8), true});
+  }
+  return settings;
+}
+
 std::vector<Protocol> with_counts(Program& program, const Step& step,
                                   std::span<const uint64_t> values) {
   constexpr size_t kMostCounts = 3;
@@ -64,6 +74,17 @@ std::vector<Protocol> with_counts(Program& program, const Step& step,
     return protocol.settings.size() == counts.size();
   });
   return protocols;
+}
+
+Protocol without_idle_steps(Runner& runner, Protocol protocol, const Inputs& inputs) {
+  for (size_t index = protocol.main; protocol.main > 1 && index-- > 0;) {
+    if (protocol.steps[index].find(Use::kKey)) continue;
+    Protocol shorter = protocol;
+    shorter.steps.erase(shorter.steps.begin() + index);
+    --shorter.main;
+    if (runner.answer(shorter, inputs) == runner.answer(protocol, inputs)) protocol = shorter;
+  }
+  return protocol;
 }
 
 bool passes(const Protocol& protocol, Use use) {
@@ -96,12 +117,12 @@ std::vector<Spot> scratch_spots(const Protocol& protocol, const Outcome& outcome
   return spots;
 }
 
-std::vector<size_t> runs_of(const Buffer& buffer, size_t size, uint8_t touches) {
+std::vector<size_t> runs_of(const Buffer& buffer, size_t size, uint8_t touches, size_t alignment) {
   std::vector<size_t> offsets;
   size_t run = 0;
   for (size_t at = 0; at < buffer.touches.size(); ++at) {
     run = (buffer.touches[at] & touches) == touches ? run + 1 : 0;
-    if (run >= size && (at + 1 - size) % 4 == 0) offsets.push_back(at + 1 - size);
+    if (run >= size && (at + 1 - size) % alignment == 0) offsets.push_back(at + 1 - size);
   }
   return offsets;
 }

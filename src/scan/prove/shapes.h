@@ -31,10 +31,16 @@ void append(std::vector<Item>& all, const std::vector<Item>& more) {
   all.insert(all.end(), more.begin(), more.end());
 }
 
+// Makes each pointer that a step reads from its context point to the next context.
+std::vector<Setting> pointers_to_next_context(Program& program, const Step& step);
+
 // The step alone, after a caller has set the few counts that it reads from its context to each
 // choice of `values`. The first leaves them all 0.
 std::vector<Protocol> with_counts(Program& program, const Step& step,
                                   std::span<const uint64_t> values);
+
+// Without those steps before the main one that take no key and make no difference to the answer.
+Protocol without_idle_steps(Runner& runner, Protocol protocol, const Inputs& inputs);
 
 // Whether any step is given that input.
 bool passes(const Protocol& protocol, Use use);
@@ -60,7 +66,8 @@ struct Spot {
 std::vector<Spot> scratch_spots(const Protocol& protocol, const Outcome& outcome);
 
 // The offsets from which `size` bytes were all touched in these ways.
-std::vector<size_t> runs_of(const Buffer& buffer, size_t size, uint8_t touches);
+std::vector<size_t> runs_of(const Buffer& buffer, size_t size, uint8_t touches,
+                            size_t alignment = 4);
 
 constexpr size_t kFewestInputs = 4;
 

@@ -184,36 +184,49 @@ bool try_settings(Runner& runner, const Step& plain, const Accept& accept) {
   });
 }
 
-// A caller may have filled the context's table, or have put a polynomial and a width there.
-bool try_given_crcs(Runner& runner, const Step& step, const Accept& accept) {
+// The settings of a caller that has filled the context's table, or has put a polynomial and a
+// width there.
+std::vector<std::vector<Setting>> given_crcs(Program& program, const Step& step) {
   constexpr size_t kMostFields = 8;
-  const auto context = step.find(Use::kContext);
-  if (!context || step.find(Use::kOutput)) return false;
-  std::vector<Field> fields = runner.program().fields_read(*step.function, *context);
+  const auto polynomial_for = [](size_t size) {
+    return kPolynomials[size >= 4 ? 0 : size == 2 ? 1 : 2];
+  };
+  const auto width_for = [](size_t size) { return std::min<unsigned>(8 * size, 32); };
+  std::vector<std::vector<Setting>> all;
+  const auto add_tables = [&](const std::vector<Setting>& settings, size_t offset, size_t size) {
+    for (const bool reflected : {true, false}) {
+      const Crc crc = {.width = width_for(size),
+                       .poly = polynomial_for(size),
+                       .refin = reflected,
+                       .refout = reflected};
+      all.emplace_back(settings).push_back({offset, crc_table(crc, size, 8)});
+    }
+  };
+  if (const std::vector<Setting> pointers = pointers_to_next_context(program, step);
+      !pointers.empty()) {
+    for (const size_t size : {4, 2, 1}) add_tables(pointers, nth_context(1).value, size);
+  }
+  std::vector<Field> fields = program.fields_read(*step.function, *step.find(Use::kContext));
   std::erase_if(
       fields, [](const Field& field) { return field.is_pointer || field.offset >= kContextSize; });
   fields.resize(std::min(fields.size(), kMostFields));
-  const auto passes_with = [&](std::vector<Setting> settings) {
-    return !runner.exhausted() &&
-           try_step({.runner = &runner,
-                     .protocol = {.steps = {step}, .settings = std::move(settings)},
+  for (const auto& [offset, size, is_pointer, is_count] : fields) {
+    add_tables({}, offset, size);
+    for (const Field& width : fields)
+      all.push_back({{width.offset, to_bytes(width_for(size), width.size)},
+                     {offset, to_bytes(polynomial_for(size), size)}});
+  }
+  return all;
+}
+
+bool try_given_crcs(Runner& runner, const Step& step, const Accept& accept) {
+  if (!step.find(Use::kContext) || step.find(Use::kOutput)) return false;
+  return std::ranges::any_of(given_crcs(runner.program(), step), [&](const auto& settings) {
+    return try_step({.runner = &runner,
+                     .protocol = {.steps = {step}, .settings = settings},
                      .is_generic = true},
                     accept);
-  };
-  for (const Field& field : fields) {
-    const unsigned width = std::min<size_t>(8 * field.size, 32);
-    const uint64_t poly =
-        *std::ranges::find_if(kPolynomials, [&](uint64_t one) { return one <= ones(width); });
-    for (const bool reflected : {true, false}) {
-      const Crc crc = {.width = width, .poly = poly, .refin = reflected, .refout = reflected};
-      if (passes_with({{field.offset, crc_table(crc, field.size, 8)}})) return true;
-    }
-    const Setting polynomial = {field.offset, to_bytes(poly, field.size)};
-    for (const Field& other : fields) {
-      if (passes_with({{other.offset, to_bytes(width, other.size)}, polynomial})) return true;
-    }
-  }
-  return false;
+  });
 }
 
 // The running value may be in a variable.

@@ -24,7 +24,7 @@ std::vector<Layout> layouts(const std::vector<Spot>& spots, const Digest& digest
   for (const Spot& state : spots) {
     for (const size_t offset : runs_of(*state.buffer, digest.size, kRead | kWritten)) {
       for (const Spot& block : spots) {
-        for (const size_t start : runs_of(*block.buffer, digest.block, kRead)) {
+        for (const size_t start : runs_of(*block.buffer, digest.block, kRead, 2)) {
           const bool apart = start >= offset + digest.size || offset >= start + digest.block;
           if (block == state ? !apart : start != 0) continue;
           for (const size_t state_word : {size_t{1}, digest.word}) {
@@ -78,9 +78,11 @@ bool is_plain(const Step& step) {
 
 // Whether the run did with its arguments just what a compression function does.
 bool fits_exactly(const Layout& layout, const Digest& digest) {
+  const std::vector<size_t> words = runs_of(*layout.state.buffer, 4, kRead | kWritten);
+  // A count may lie beside the state, but two whole vectors are the processor's form of SHA-1's.
+  const size_t beside = 4 * words.size() - digest.size;
   return layout.block != layout.state && layout.block.buffer->count(kRead) == digest.block &&
-         runs_of(*layout.state.buffer, digest.size, kRead | kWritten).size() <= 5 &&
-         runs_of(*layout.state.buffer, 4, kRead | kWritten).front() == layout.state_offset;
+         beside <= 16 && beside % 8 == 0 && words.front() == layout.state_offset;
 }
 
 }  // namespace
@@ -113,6 +115,7 @@ std::optional<Verdict> test_compression_function(const Subject& subject) {
   // It has the guessed digest's form but not its answers. With the digest's constants it is a near
   // miss, and without them a relative such as MD4.
   if (!mismatch || !mismatch->near_miss) return std::nullopt;
+  if (auto verdict = test_scattered_state(subject)) return verdict;
   const Reach reach = runner.program().reach(subject.function);
   mismatch->never_agreed = true;
   if (has_round_constants(runner.program(), reach, subject.guess)) return mismatch;

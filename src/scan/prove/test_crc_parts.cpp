@@ -50,6 +50,18 @@ struct CrcRegister {
   uint64_t times_x(uint64_t value) const {
     return (value << 1 ^ (value >> (crc.width - 1) != 0 ? crc.poly : 0)) & crc.mask();
   }
+  // Whether the first bit of a byte follows the last bit of another, but for some whole bytes.
+  bool are_whole_bytes_apart(uint64_t last, uint64_t first) const {
+    constexpr unsigned kFarthest = 8 * 32;
+    uint64_t earlier = last;
+    uint64_t later = times_x(first);
+    for (unsigned distance = 0; distance <= kFarthest; ++distance) {
+      if (distance % 8 == 0 && (earlier == times_x(first) || later == last)) return true;
+      earlier = times_x(earlier);
+      later = times_x(later);
+    }
+    return false;
+  }
 };
 
 bool has_known_polynomial(const Crc& crc) {
@@ -238,7 +250,8 @@ class Remainder {
     for (size_t i = 1; i < powers.size(); ++i) {
       if (powers[i - 1] == 0 || powers[i] == 0) continue;
       const bool is_next = held.times_x(powers[i]) == powers[i - 1];
-      if (!is_next && i % 8 != 0) return std::nullopt;
+      if (!is_next && (i % 8 != 0 || !held.are_whole_bytes_apart(powers[i - 1], powers[i])))
+        return std::nullopt;
       steps += is_next ? 1 : 0;
     }
     return steps;

@@ -33,6 +33,7 @@ std::optional<Verdict> recognise(Runner& runner, Protocol protocol, const Outcom
       const auto offset = find_written(buffer, swap_words(answer_to_probe(digest, keyed), word));
       if (!offset) continue;
       protocol.result = {use, *offset, digest.size, word};
+      protocol = without_idle_steps(runner, protocol, digest_probe());
       Verdict verdict = check_digest(
           runner, protocol, {&digest, keyed ? DigestFunction::kHmac : DigestFunction::kWhole}, 0);
       if (verdict.tested || verdict.near_miss) return verdict;
@@ -109,12 +110,22 @@ std::vector<Step> update_steps(const Function& function) {
       steps_for(function, {{Use::kContext}, {Use::kData}}, {{Use::kLength, 8}, {Use::kLength, 1}});
   std::erase_if(
       steps, [](const Step& step) { return !step.find(Use::kData) || !step.find(Use::kLength); });
+  const std::vector<Type>& types = function.parameters;
+  if (types.size() == 2 && types[0].is_pointer() && types[1].width == 8)
+    steps.push_back({&function, {{Use::kContext}, {Use::kData}}});
   return steps;
+}
+
+Protocol then_update(const Protocol& start, const Step& update) {
+  Protocol begun = start.then(update);
+  begun.is_bytewise = !update.find(Use::kLength);
+  return begun;
 }
 
 // A short message waits in the context.
 bool buffers_probe(Runner& runner, const Protocol& begun) {
   const std::optional<Outcome> outcome = runner.run(begun, digest_probe());
+  if (begun.is_bytewise) return outcome && outcome->context.count(kUsed) > 0;
   return outcome && outcome->buffer(begun, Use::kData).count(kRead) == digest_probe().data.size() &&
          outcome->buffer(begun, Use::kData).count(kWritten) == 0;
 }
@@ -152,14 +163,13 @@ std::vector<Verdict> finish(Runner& runner, const Protocol& begun, const Partner
 // Whether a callee would do in the main step's place. The function is then that update's user, and
 // may well give it other data than its own.
 bool calls_an_update(Runner& runner, const Verdict& verdict, const Partners& partners) {
-  Protocol begun = verdict.protocol.first(verdict.protocol.main + 1);
-  const Function& caller = *begun.main_step().function;
+  const Function& caller = *verdict.protocol.main_step().function;
   for (const Function* callee : runner.program().reach(caller).functions) {
     if (callee == &caller) continue;
     for (const Step& update : update_steps(*callee)) {
       runner.allow(400'000, 150'000, 0);
-      begun.steps.back() = update;
-      if (buffers_probe(runner, begun) &&
+      const Protocol begun = then_update(verdict.protocol.first(verdict.protocol.main), update);
+      if (!begun.is_bytewise && buffers_probe(runner, begun) &&
           std::ranges::any_of(finish(runner, begun, partners), &Verdict::tested)) {
         return true;
       }
@@ -185,7 +195,7 @@ std::optional<Verdict> test_update(const Subject& subject, Partners& partners) {
           failures == kMostFailures)
         continue;
       runner.allow(400'000, 150'000, 0);
-      const Protocol begun = start.then(update);
+      const Protocol begun = then_update(start, update);
       if (!buffers_probe(runner, begun)) continue;
       const std::vector<Verdict> verdicts = finish(runner, begun, partners);
       found.insert(found.end(), verdicts.begin(), verdicts.end());

@@ -56,6 +56,7 @@ std::optional<Verdict> test_deflate(const Subject& subject);
 
 // Each of these tests one piece of an algorithm by itself.
 std::optional<Verdict> test_first_state(const Subject& subject, Partners& partners);
+std::optional<Verdict> test_scattered_state(const Subject& subject);
 std::optional<Verdict> test_aes_schedule(const Subject& subject);
 std::optional<Verdict> test_aes_rounds(const Subject& subject);
 std::optional<Verdict> test_aes_step(const Subject& subject);

@@ -117,5 +117,12 @@ void misplaces_a_bit(uint32_t* crc, uint8_t byte) {
     *crc = *crc << 1 ^ ((byte & 0x80) != (*crc & 0x80000000) ? 0x04c11db7 : 0);
 }
 
+// It takes one step too many after each byte.
+uint16_t nine_steps(const uint8_t* data, int length) {
+  uint16_t crc = 0;
+  while (length--) crc = shift(with_byte(crc, *data++), 0);
+  return crc;
+}
+
 // A scrambler's register, whose polynomial is no CRC's.
 uint16_t scrambles(uint16_t state) { return state << 1 ^ (state >> 15 ? 0x2d : 0); }

@@ -212,6 +212,10 @@ std::span<uint8_t> Machine::write(uint64_t address, uint64_t size) {
   return {access(address, size, kWritten), size};
 }
 
+void Machine::preset(uint64_t address, const Bytes& bytes) {
+  std::ranges::copy(bytes, access(address, bytes.size(), Touch{}));
+}
+
 Bytes Machine::variable_from(uint64_t address) const {
   if (object_of(address) >= variables_.size() || !variables_[object_of(address)].writable)
     return {};

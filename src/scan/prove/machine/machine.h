@@ -58,6 +58,8 @@ class Machine {
   std::span<const uint8_t> read(uint64_t address, uint64_t size);
   std::span<uint8_t> write(uint64_t address, uint64_t size);
 
+  // Writes as if the bytes had always been there.
+  void preset(uint64_t address, const Bytes& bytes);
   // The bytes of a variable from an address on. None if no code has used one there, or it is
   // constant.
   Bytes variable_from(uint64_t address) const;

@@ -20,6 +20,20 @@ const Bytes* input_for(Use use, const Inputs& inputs) {
   return use <= Use::kModulus ? all[static_cast<size_t>(use)] : nullptr;
 }
 
+// Fields may lie past large buffers.
+size_t context_size(Program& program, const Protocol& protocol) {
+  constexpr size_t kFarthest = 256 << 10;
+  size_t size = kContextSize;
+  for (const Step& step : protocol.steps) {
+    const std::optional<size_t> position = step.find(Use::kContext);
+    if (!position) continue;
+    for (const Field& field : program.fields_read(*step.function, *position)) {
+      if (field.offset < kFarthest) size = std::max(size, field.offset + kScratchSize);
+    }
+  }
+  return size;
+}
+
 // One run's memory, which leaves the machine's heap when the run ends in any way.
 class Session {
  public:
@@ -33,9 +47,12 @@ class Session {
     context_ = protocol_.variable;
     for (size_t index = 0; index < protocol_.steps.size(); ++index) {
       const Step& step = protocol_.steps[index];
-      if (context_ == 0 && step.find(Use::kContext))
-        context_ = place(outcome_.context, first_context());
+      if (context_ == 0 && step.find(Use::kContext)) make_context();
       if (index == protocol_.main) plant(protocol_.planted);
+      if (index == protocol_.main && protocol_.is_bytewise) {
+        feed_bytes(fuel);
+        continue;
+      }
       if (index == protocol_.main && !step.find(Use::kChain)) feed_early_pieces(fuel);
       call(index, fuel);
     }
@@ -51,21 +68,13 @@ class Session {
   }
 
  private:
-  Bytes first_context() {
-    // Fields may lie past large buffers.
-    constexpr size_t kFarthest = 256 << 10;
-    size_t size = kContextSize;
-    for (const Step& step : protocol_.steps) {
-      const std::optional<size_t> position = step.find(Use::kContext);
-      if (!position) continue;
-      for (const Field& field : machine_.program().fields_read(*step.function, *position)) {
-        if (field.offset < kFarthest) size = std::max(size, field.offset + kScratchSize);
-      }
+  void make_context() {
+    const size_t size = context_size(machine_.program(), protocol_);
+    context_ = place(outcome_.context, Bytes(size));
+    for (const auto& [offset, bytes, is_address] : protocol_.settings) {
+      machine_.preset(context_ + offset, is_address ? to_bytes(context_ + to_number(bytes), 8)
+                                                    : slice(bytes, 0, size - offset));
     }
-    Bytes context(size);
-    for (const auto& [offset, bytes] : protocol_.settings)
-      std::ranges::copy(slice(bytes, 0, size - offset), context.begin() + offset);
-    return context;
   }
 
   void call(size_t index, uint64_t fuel) {
@@ -77,6 +86,13 @@ class Session {
     if (object_of(returned) < kFirstHeapObject) context_ = returned;
     if (machine_.adopt(returned))
       context_ = placed_.emplace_back(returned, &outcome_.context).first;
+  }
+
+  void feed_bytes(uint64_t fuel) {
+    for (const uint8_t byte : std::exchange(inputs_.data, {})) {
+      inputs_.data = {byte};
+      call(protocol_.main, fuel);
+    }
   }
 
   // Leaves the last piece as the data.
@@ -265,6 +281,7 @@ std::optional<size_t> Step::find(Use use) const {
 Protocol Protocol::first(size_t count) const {
   return {.steps = {steps.begin(), steps.begin() + count},
           .main = std::min(main, count - 1),
+          .is_bytewise = is_bytewise,
           .settings = settings};
 }
 
@@ -306,7 +323,7 @@ void Runner::allow(uint64_t total, uint64_t each, uint64_t per_byte) {
 
 std::optional<Outcome> Runner::run(const Protocol& protocol, const Inputs& inputs) {
   if (exhausted()) return std::nullopt;
-  charge(kCostOfRun);
+  charge(kCostOfRun + (context_size(program(), protocol) - kContextSize) / 4);
   try {
     for (const Step& step : protocol.steps) {
       if (!protocol.is_start_up && started_.insert(step.function).second)

@@ -87,6 +87,7 @@ struct Place {
 struct Setting {
   size_t offset = 0;
   Bytes bytes;
+  bool is_address = false;  // Of the byte of the context that `bytes` numbers.
 };
 
 // The struct that describes one piece of the data. Its other fields are zero.
@@ -107,6 +108,7 @@ struct Protocol {
   Link link;
   bool resets_variables = false;  // Each run is as the first, although a variable holds its state.
   uint64_t variable = 0;          // The address of a number that stands in for the context.
+  bool is_bytewise = false;       // The main step is called for each byte of the data.
   bool is_start_up = false;       // No tables are filled before it.
   std::vector<Setting> settings;
 
