@@ -72,6 +72,15 @@ TEST_F(Training, ExpandsAFunction306WaysAndDropsDuplicates) {
               testing::AllOf(testing::Gt(20), testing::Lt(306)));
 }
 
+TEST_F(Training, APackageMayBeHeadersAlone) {
+  project.write("code/a.h", kWholeCrc);
+  const Path manifest = project.write(
+      "list.json",
+      R"({"packages": [{"name": "own", "folder": "code", "files": {"a.h": {"crc": ["f"]}}}]})");
+  const Outcome outcome = run_offramp({"corpus", "build", "--manifest", manifest, "--json"});
+  EXPECT_EQ(Json::parse(outcome.out)["variants"], 1) << outcome.err;
+}
+
 std::string filter_named(const std::string& name, int taps) {
   std::string sum = "0";
   for (int i = 0; i < taps; ++i) sum += fmt::format(" + in[i + {0}] * weights[{0}]", i);
@@ -130,7 +139,8 @@ TEST(Manifest, IsLargeEnoughAndHoldsNoNetworkFunction) {
   size_t functions = 0;
   for (const Package& package : packages) {
     EXPECT_THAT(package.name, Not(testing::AnyOf("dpdk", "openvswitch", "haproxy", "ndpi", "fastd",
-                                                 "osmo-ggsn", "tayga")));
+                                                 "osmo-ggsn", "tayga", "strongswan", "openvpn",
+                                                 "tinc", "passt", "xdp-tools", "libsrtp2")));
     for (const auto& [file, labels] : package.labels) {
       for (const auto& [function, label] : labels) {
         if (label != kUnsure) classes.insert(label), ++functions;

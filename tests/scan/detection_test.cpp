@@ -1,6 +1,8 @@
 #include <random>
 
+#include "scan/detect/graph.h"
 #include "scan/evidence/tables.h"
+#include "scan/ir/compile.h"
 #include "scan_fixture.h"
 
 namespace offramp {
@@ -27,7 +29,8 @@ TEST_P(Disguised, GetsItsClassWithoutBeingRun) {
   EXPECT_EQ(found, expected);
 }
 
-INSTANTIATE_TEST_SUITE_P(, Disguised, testing::Values("sums.c", "secrets.cpp", "searches.c"));
+INSTANTIATE_TEST_SUITE_P(, Disguised,
+                         testing::Values("sums.c", "secrets.cpp", "searches.c", "scattered.c"));
 
 TEST_F(Detection, FindsTheGatewaysAlgorithmsAndNoMereCaller) {
   const Json report = scan_json({gateway});
@@ -84,6 +87,46 @@ TEST_F(Detection, ReportsTheUserOfAnIntrinsicAndNotTheCompilersHeader) {
       return _mm_aesenclast_si128(block, keys[10]);
     })");
   EXPECT_EQ(classes_in(scan_json({project.path(), "--no-run"})), (Classes{{"f", "aes"}}));
+}
+
+TEST_F(Detection, MotifsFollowTheCodeAndNotItsNames) {
+  const auto motifs_of = [&](const char* file, const std::string& code) {
+    const CallGraph graph(compile({{project.write(file, code)}}).project);
+    return graph[0].facts->motifs;
+  };
+  const char* const search =
+      "struct {0} {{ {1} struct {0}* next; int {2}; }};"
+      "int {0}(struct {0}* p, int x) {{ while (p && p->{2} {3} x) p = p->next; return p != 0; }}";
+  const auto variant = [&](auto... words) { return fmt::format(fmt::runtime(search), words...); };
+  const Motifs first = motifs_of("a.c", variant("route", "long a;", "prefix", "!="));
+  EXPECT_EQ(motifs_of("b.c", variant("cake", "char a[40];", "icing", "!=")), first);
+  EXPECT_NE(motifs_of("c.c", variant("route", "long a;", "prefix", "<")), first);
+}
+
+TEST_F(Detection, AnInterpreterIsNoRegexForHavingWildcards) {
+  std::string code = R"(int run(const char**, int);
+    int glob(const char* p, const char* s) {
+      if (*p == '*') return glob(p + 1, s) || (*s && glob(p, s + 1));
+      return *s ? (*p == '?' || *p == *s) && glob(p + 1, s + 1) : !*p;
+    })";
+  std::string cases;
+  for (int i = 0; i < 30; ++i) {
+    code += fmt::format(
+        "int op{0}(const char** w, int n) {{ return glob(w[0], w[{0}]) + run(w + 1, n - 1); }}\n",
+        i);
+    cases += fmt::format("case {0}: return op{0}(w, n);", i);
+  }
+  code += "int run(const char** w, int n) { switch (**w) {" + cases + "} return n; }";
+  EXPECT_EQ(classes_in(scan_json({project.write("a.c", code), "--no-run"})),
+            (Classes{{"glob", "regex"}}));
+}
+
+TEST_F(Detection, RefusesDamagedMotifs) {
+  std::filesystem::copy(build_path("data/scan/model"), project / "model");
+  std::filesystem::resize_file(project / "model/motifs.bin", 1000);
+  const Outcome outcome = run_offramp({"scan", gateway, "--model", project / "model"});
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("motifs.bin: is not part of a scanner's model"));
 }
 
 TEST(Tables, OfAnyCrcAreKnownAndRandomOnesAreNot) {

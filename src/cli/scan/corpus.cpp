@@ -61,8 +61,12 @@ std::vector<Package> packages_of(const Options& options) {
 }
 
 void print_evaluation(const Packages& all, const TrainingPlan& plan, const Options& options) {
+  Packages training;
+  Packages held_out;
+  for (const CompiledPackage* one : all)
+    (one->package.held_out ? held_out : training).push_back(one);
   if (options.paper) {
-    const Experiment experiment = run_paper_experiment(all, plan);
+    const Experiment experiment = run_paper_experiment(training, plan);
     if (!options.output.empty()) write_file(options.output, experiment.table);
     return print(experiment_summary(experiment, options.json));
   }
@@ -70,10 +74,6 @@ void print_evaluation(const Packages& all, const TrainingPlan& plan, const Optio
     return print(evaluation_summary(cross_validate(all, plan, !options.no_run), options.mistakes,
                                     options.json));
   }
-  Packages training;
-  Packages held_out;
-  for (const CompiledPackage* one : all)
-    (one->package.held_out ? held_out : training).push_back(one);
   if (training.empty() || held_out.empty())
     throw Error("hold out some packages but not all, with --hold-out NAME");
   print(evaluation_summary(evaluate(training, held_out, plan, !options.no_run), options.mistakes,

@@ -9,7 +9,7 @@
 namespace offramp {
 namespace {
 
-// Headers are labelled too, but are compiled with the files that include them.
+// Headers are labelled too, but are compiled with the files that include them, if any are listed.
 Project compile_package(const Package& package, const Path& folder) {
   Sources sources{.clang_flags = package.flags, .project_folder = folder};
   for (std::string& flag : sources.clang_flags) {
@@ -19,7 +19,17 @@ Project compile_package(const Package& package, const Path& folder) {
     if (kind_of(file) == FileKind::kC || kind_of(file) == FileKind::kCpp)
       sources.paths.push_back(folder / file);
   }
+  if (sources.paths.empty()) {
+    for (const auto& [file, labels] : package.labels) sources.paths.push_back(folder / file);
+  }
   return compile(sources).project;
+}
+
+std::string theme_of(const std::map<std::string, std::string>& labels) {
+  std::set<std::string> classes;
+  for (const auto& [function, label] : labels) classes.insert(label);
+  classes.erase(kUnsure);
+  return classes.size() == 1 ? *classes.begin() : "";
 }
 
 }  // namespace
@@ -30,7 +40,8 @@ CompiledPackage::CompiledPackage(Package listed, const Path& work)
       project(compile_package(package, folder)),
       graph(project),
       labels(graph.size()),
-      is_unsure(graph.size()) {
+      is_unsure(graph.size()),
+      themes(graph.size()) {
   std::set<std::pair<Path, std::string>> seen;
   for (FunctionId id = 0; id < graph.size(); ++id) {
     const FunctionFacts& facts = *graph[id].facts;
@@ -44,6 +55,7 @@ CompiledPackage::CompiledPackage(Package listed, const Path& work)
     } else {
       labels[id] = label->second;
     }
+    themes[id] = is_unsure[id] ? theme_of(file->second) : labels[id];
   }
   for (const auto& [file, functions] : package.labels) {
     for (const auto& [function, label] : functions) {

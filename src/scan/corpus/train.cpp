@@ -4,6 +4,7 @@
 #include <map>
 
 #include "findings/algorithms.h"
+#include "scan/corpus/regression.h"
 #include "scan/corpus/vocabulary.h"
 #include "scan/detect/judge.h"
 #include "support/error.h"
@@ -86,11 +87,12 @@ class Docket {
   }
 
   Model learn() {
-    constexpr size_t kTrees = 160;
+    constexpr size_t kTrees = 240;
     constexpr size_t kDepth = 5;
     data_.features.resize(trends_.size());
     return learn_boost(data_, weights_, kTrees, kDepth,
-                       {{"eta", "0.1"},
+                       {{"eta", "0.08"},
+                        {"subsample", "0.8"},
                         {"max_bin", "32"},
                         {"colsample_bynode", "0.3"},
                         {"seed", "1"},
@@ -103,14 +105,14 @@ class Docket {
   std::vector<int> trends_;
 };
 
-// A judge must learn how far to trust the classifier and the earlier judges on code that they have
-// not seen. So each package is heard by those that were trained without its fold.
+// A judge must learn how far to trust the classifier, the motifs and the earlier judges on code
+// that they have not seen. So each package is heard by those that were trained without its fold.
 void train_judges(const Packages& packages, TrainedModels& training) {
   std::deque<Hearing> hearings;
   std::vector<Beliefs> beliefs;
   for (size_t i = 0; i < packages.size(); ++i) {
     const CallGraph& graph = packages[i]->graph;
-    hearings.emplace_back(graph, classify(graph, training.folds[i % kFolds].model));
+    hearings.emplace_back(graph, training.folds[i % kFolds].model);
     beliefs.push_back(hearings.back().by_clues());
   }
   for (size_t turn = 0; turn < training.model.judges.size(); ++turn) {
@@ -167,9 +169,13 @@ TrainedModels train_scan_model(const Packages& packages, const TrainingPlan& pla
   ScanModel& model = training.model;
   model.classifier = train_classifier(samples, model.vocabulary, labels);
   if (packages.size() < kFolds || !has_every_class(packages)) {
-    model.judges = read_scan_model(shipped_model_folder()).judges;
+    ScanModel shipped = read_scan_model(shipped_model_folder());
+    model.motifs = std::move(shipped.motifs);
+    model.judges = std::move(shipped.judges);
     return training;
   }
+  model.motifs = choose_motifs(packages);
+  model.motifs.weights = weigh_motifs(packages, model.motifs);
 
   training.folds.resize(kFolds);
   parallel_for(kFolds, [&](size_t number) {
@@ -179,6 +185,7 @@ TrainedModels train_scan_model(const Packages& packages, const TrainingPlan& pla
       return std::ranges::count(fold.taught, sample.package) > 0;
     });
     fold.model.classifier = train_classifier(taught, model.vocabulary, labels);
+    fold.model.motifs.weights = weigh_motifs(fold.taught, model.motifs);
   });
   train_judges(packages, training);
   return training;

@@ -24,7 +24,8 @@ struct Fold {
 
 struct TrainedModels {
   ScanModel model;
-  // Empty where the corpus is too small to train judges on; the shipped ones then serve.
+  // Empty where the corpus is too small to train judges on; the shipped ones then serve, with
+  // the shipped motifs.
   std::vector<Fold> folds;
 };
 

@@ -13,15 +13,16 @@ constexpr int kFar = 100;
 
 // Its operands are all words or else behind pointers, and none is a message.
 bool could_be_arithmetic(const Call& call) {
-  return call.arguments >= 2 && call.pointers != 1 && !call.has(Call::kGivenText);
+  const bool in_place = call.arguments == 1 && call.pointers == 1;
+  return (in_place || (call.arguments >= 2 && call.pointers != 1)) && !call.has(Call::kGivenText);
 }
 
 class BigNumberShapes {
  public:
   explicit BigNumberShapes(const CallGraph& graph) : graph_(graph), traits_(graph.size()) {}
 
-  std::vector<std::pair<FunctionId, Clue>> find() {
-    std::vector<std::pair<FunctionId, Clue>> clues;
+  PlacedClues find() {
+    PlacedClues clues;
     for (const std::vector<FunctionId>& group : graph_.bottom_up()) {
       // Karatsuba's multiplication calls itself, so distances need a second round to settle.
       for (size_t round = 0; round < std::min<size_t>(group.size(), 2); ++round) {
@@ -140,9 +141,8 @@ class BigNumberShapes {
   bool squares_in_place(const FunctionNode& node) const {
     return count_sites(node, [&](const Site& site) {
              const Call& call = *site.call;
-             return call.has(Call::kInLoop) && call.has(Call::kRepeatsArgument) &&
-                    call.has(Call::kRepeatsInput) && call.pointers >= 4 && multiplies(site) &&
-                    traits_[site.callee].formula > 0;
+             return call.has(Call::kInLoop) && call.has(Call::kRepeatsInput) &&
+                    call.pointers >= 4 && multiplies(site) && traits_[site.callee].formula > 0;
            }) > 0;
   }
 
@@ -195,7 +195,7 @@ class BigNumberShapes {
   std::optional<Clue> examine_formula(FunctionId id) {
     const FunctionNode& node = graph_[id];
     // RSA by the Chinese remainder theorem mixes products and sums too, but around a power.
-    if (node.is_recursive || traits_[id].power <= 1) return std::nullopt;
+    if (node.is_recursive || traits_[id].power <= 2) return std::nullopt;
     const auto is_product = [&](const Site& site) {
       return multiplies(site) && traits_[site.callee].formula > 2;
     };
@@ -213,6 +213,21 @@ class BigNumberShapes {
                                                : kHint,
                 fmt::format("chains {} products of big numbers with sums, as adding points does",
                             products)};
+  }
+
+  // RSA and Diffie-Hellman take one power, or two by the Chinese remainder theorem. Tests for
+  // primes and square roots take them in a loop.
+  std::optional<Clue> examine_use_of_power(FunctionId id) const {
+    const FunctionNode& node = graph_[id];
+    const auto takes_power = [&](const Site& site) {
+      return traits_[site.callee].power <= 1 && site.call->pointers >= 2;
+    };
+    const auto repeats_products = [&](const Site& site) {
+      return site.call->has(Call::kInLoop) && (takes_power(site) || multiplies(site));
+    };
+    const size_t powers = count_sites(node, takes_power);
+    if (powers == 0 || powers > 3 || count_sites(node, repeats_products) > 0) return std::nullopt;
+    return Clue{"rsa", kTrace, "raises a big number to a power, modulo another"};
   }
 
   // Where the multiplication is out of sight, a formula is still a long run of calls to a few
@@ -240,7 +255,9 @@ class BigNumberShapes {
     std::optional<Clue> loop = examine_loop(id);
     if (loop && loop->weight >= kFair) return loop;
     if (std::optional<Clue> formula = examine_formula(id)) return formula;
-    return loop ? loop : examine_run(graph_[id]);
+    if (loop) return loop;
+    if (std::optional<Clue> use = examine_use_of_power(id)) return use;
+    return examine_run(graph_[id]);
   }
 
   const CallGraph& graph_;
@@ -249,8 +266,6 @@ class BigNumberShapes {
 
 }  // namespace
 
-std::vector<std::pair<FunctionId, Clue>> find_big_number_shapes(const CallGraph& graph) {
-  return BigNumberShapes(graph).find();
-}
+PlacedClues find_big_number_shapes(const CallGraph& graph) { return BigNumberShapes(graph).find(); }
 
 }  // namespace offramp

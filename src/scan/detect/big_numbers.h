@@ -14,6 +14,6 @@
 
 namespace offramp {
 
-std::vector<std::pair<FunctionId, Clue>> find_big_number_shapes(const CallGraph& graph);
+PlacedClues find_big_number_shapes(const CallGraph& graph);
 
 }  // namespace offramp

@@ -1,11 +1,15 @@
 #include "scan/detect/graph.h"
 
 #include <algorithm>
+#include <map>
+#include <ranges>
 #include <set>
 #include <span>
 #include <unordered_map>
 
 #include "scan/detect/big_numbers.h"
+#include "scan/detect/hmac_steps.h"
+#include "scan/detect/look_ups.h"
 #include "scan/evidence/components.h"
 
 namespace offramp {
@@ -124,23 +128,6 @@ void borrow_hints(std::span<FunctionNode> nodes) {
   }
 }
 
-// A table may be searched by a loop here and a comparison under a mask there.
-void join_searches(std::span<FunctionNode> nodes) {
-  for (FunctionNode& node : nodes) {
-    if (node.measure(kIndexedStores) > 0 || node.measure(kLoops) > 2) continue;
-    for (const auto& [call, callee] : node.sites) {
-      const Clues& below = nodes[callee].facts->clues;
-      if (!call->has(Call::kInLoop) || nodes[callee].measure(kLoops) > 1 ||
-          weight_of(below, "ternary") == 0)
-        continue;
-      const bool ranks =
-          weight_of(node.facts->clues, "lpm") > 0 && weight_of(below, "ternary") < kEnough;
-      add_once(node.clues, Clue{ranks ? "lpm" : "ternary", kHint,
-                                "searches entries by comparing each under its mask"});
-    }
-  }
-}
-
 // Rounds that serve both directions are handed their tables.
 void hand_over_tables(std::span<FunctionNode> nodes, Scopes<Table>& tables) {
   for (const FunctionNode& caller : nodes) {
@@ -157,6 +144,23 @@ void hand_over_tables(std::span<FunctionNode> nodes, Scopes<Table>& tables) {
       }
     }
   }
+}
+
+void hear_from_callees(FunctionNode& node, std::span<const FunctionNode> nodes) {
+  for (size_t i = 0; i < kMeasureCount; ++i) node.nearness[i] = node.facts->measures[i] > 0 ? 1 : 0;
+  node.compared_below = node.facts->compared;
+  for (const FunctionId id : node.callees) {
+    const FunctionNode& callee = nodes[id];
+    for (size_t i = 0; i < kMeasureCount; ++i)
+      node.nearness[i] = std::max(node.nearness[i], callee.nearness[i] / 2);
+    if (callee.facts->file == node.facts->file) node.compared_below |= callee.compared_below;
+  }
+}
+
+void pool_characters(std::span<FunctionNode> nodes) {
+  std::map<std::string_view, Characters> of_file;
+  for (const FunctionNode& node : nodes) of_file[node.facts->file] |= node.facts->compared;
+  for (FunctionNode& node : nodes) node.compared_in_file = of_file[node.facts->file];
 }
 
 }  // namespace
@@ -182,14 +186,27 @@ CallGraph::CallGraph(const Project& project) : units_(gather_facts(project)) {
   link_tables(nodes_, tables, project);
   hand_over_tables(nodes_, tables);
   borrow_hints(nodes_);
-  join_searches(nodes_);
+  pool_characters(nodes_);
 
   Edges edges;
   for (const FunctionNode& node : nodes_) edges.push_back(node.callees);
   groups_ = strong_components(edges);
   for (const std::vector<FunctionId>& group : groups_) summarise(group);
-  for (auto& [id, clue] : find_big_number_shapes(*this))
-    nodes_[id].clues.push_back(std::move(clue));
+  for (const auto find_shapes : {find_big_number_shapes, find_look_up_shapes, find_hmac_steps}) {
+    for (const auto& [id, clue] : find_shapes(*this)) add_once(nodes_[id].clues, clue);
+  }
+}
+
+std::vector<std::pair<FunctionId, int>> CallGraph::nearest_below(FunctionId id, int depth) const {
+  constexpr size_t kMost = 32;
+  std::vector<std::pair<FunctionId, int>> found = {{id, 0}};
+  for (size_t i = 0; i < found.size() && found[i].second < depth; ++i) {
+    for (const FunctionId callee : nodes_[found[i].first].callees) {
+      if (found.size() < kMost && std::ranges::count(found | std::views::keys, callee) == 0)
+        found.emplace_back(callee, found[i].second + 1);
+    }
+  }
+  return found;
 }
 
 void CallGraph::summarise(const std::vector<FunctionId>& group) {
@@ -204,10 +221,15 @@ void CallGraph::summarise(const std::vector<FunctionId>& group) {
       fingerprint += 33 * nodes_[callee].fingerprint;
     }
   }
+  // Functions that call each other need a second pass to hear of each other.
+  for (size_t pass = 0; pass < std::min<size_t>(group.size(), 2); ++pass) {
+    for (const FunctionId id : group) hear_from_callees(nodes_[id], nodes_);
+  }
   for (const FunctionId id : group) {
     FunctionNode& node = nodes_[id];
     node.reach = std::min(reach, kBeyondCounting);
     node.fingerprint = fingerprint;
+    node.cycle_size = group.size();
     node.is_recursive = group.size() > 1 || std::ranges::binary_search(node.callees, id);
   }
 }

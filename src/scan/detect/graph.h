@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <climits>
 #include <cstdint>
 #include <vector>
 
@@ -27,12 +28,24 @@ struct FunctionNode {
   std::vector<FunctionId> initialisers;
   size_t foreign_calls = 0;  // How many functions outside the project it calls, plumbing aside.
   bool is_recursive = false;
+  size_t cycle_size = 1;     // How many functions call each other with it.
   double reach = 0;          // Instructions, with those of its callees, each counted once a caller.
   uint64_t fingerprint = 0;  // Changes with any file that it reaches.
 
+  // For each measure, 1 if it has some itself, and half as much for each call to the nearest.
+  Measures nearness{};
+  Characters compared_below;  // By it, or by what it reaches within its file.
+  Characters compared_in_file;
+
   Symbol symbol() const { return {unit, facts->symbol}; }
   float measure(Measure which) const { return facts->measures[which]; }
+  bool has_within(int calls, Measure which) const {
+    return nearness[which] * float(1 << calls) >= 1;
+  }
 };
+
+// What a shape that spans several functions says of each.
+using PlacedClues = std::vector<std::pair<FunctionId, Clue>>;
 
 class CallGraph {
  public:
@@ -41,6 +54,9 @@ class CallGraph {
 
   size_t size() const { return nodes_.size(); }
   const FunctionNode& operator[](FunctionId id) const { return nodes_[id]; }
+
+  // The function and the nearest few dozen that it reaches, each with its distance in calls.
+  std::vector<std::pair<FunctionId, int>> nearest_below(FunctionId id, int depth = INT_MAX) const;
 
   // Callees come before their callers; functions that call each other are one group.
   const std::vector<std::vector<FunctionId>>& bottom_up() const { return groups_; }

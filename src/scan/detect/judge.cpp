@@ -33,38 +33,26 @@ std::vector<float> variety_of_clues(const CallGraph& graph, const Groups& groups
   return variety;
 }
 
-// The C library's input and output, which no algorithm needs.
-bool does_input_or_output(const Call& call) {
-  static const std::set<std::string_view> names = {
-      "printf", "fprintf", "puts",  "fputs", "putchar", "fgets", "fopen",    "fread",
-      "fwrite", "read",    "write", "send",  "sendto",  "recv",  "recvfrom", "syslog"};
-  return names.contains(call.callee);
+// For each function, the mean likeness of its file, in which large functions count for more.
+std::vector<float> likeness_of_files(const CallGraph& graph, const Groups& groups,
+                                     std::span<const float> likeness) {
+  std::vector<float> means(graph.size());
+  for (const std::vector<FunctionId>& file : groups.by_file) {
+    float sum = 0;
+    float total = 0;
+    for (const FunctionId id : file) {
+      const float size = std::sqrt(graph[id].measure(kInstructions));
+      sum += size * likeness[id];
+      total += size;
+    }
+    for (const FunctionId id : file) means[id] = sum / total;
+  }
+  return means;
 }
 
-void describe_class(Traits& traits, size_t algorithm) {
-  for (size_t i = 0; i < known_algorithms().size(); ++i) traits.describe(i == algorithm);
-  for (int i = 0; i < int(Family::kOther); ++i)
-    traits.describe(Family(i) == known_algorithms()[algorithm].family);
-}
-
-void describe_body(Traits& traits, const FunctionNode& node) {
-  const auto calls = [&](auto test) {
-    return std::ranges::count_if(node.facts->calls, [&](const Call& call) {
-      return !call.has(Call::kPlumbing) && test(call);
-    });
-  };
-  for (const float count : node.facts->measures) traits.describe(count);
-  const double size = 1 + node.measure(kInstructions);
-  const auto share = [&](auto... which) { return (node.measure(which) + ...) / size; };
-  traits.describe(share(kXors, kRotations, kShifts, kMasks), share(kSums, kProducts),
-                  share(kBranches), share(kIndexedLoads, kIndexedStores),
-                  share(kFieldLoads, kFieldStores));
-  traits.describe(node.reach, node.is_recursive, node.callers.size(), node.sites.size(),
-                  calls([](const Call& call) { return call.callee.empty(); }) > 0,
-                  calls([](const Call& call) { return call.has(Call::kComparesMemory); }) > 0);
-  traits.speak_against(node.measure(kFieldStores) + node.measure(kConstantStores),
-                       node.foreign_calls, calls(does_input_or_output) > 0,
-                       calls([](const Call& call) { return call.has(Call::kGivenText); }) > 0);
+bool reads_patterns(const FunctionNode& node) {
+  const int special = count_among(node.compared_below, kPatternSyntax);
+  return special >= 8 && special >= 2 * count_among(node.compared_below, kOtherSyntax);
 }
 
 // What holds enough evidence itself needs no good company, since it may be alone in its file.
@@ -95,22 +83,29 @@ class Hearing::Round {
     if (known.family == Family::kValue && weight == 0 && around.caller <= 0.5 &&
         uses_up(id, algorithm))
       return false;
+    // In an interpreter's tangle of calls every function reaches every other, which says nothing.
+    if (graph_[id].cycle_size > 20) return weight >= kEnough;
     if (around.callee > 0.25 || around.below > 0.5 || around.caller > 0.5) return true;
+    if (hearing_.likeness(id, algorithm) > 0.15) return true;
+    if (known.name == "regex" && reads_patterns(graph_[id])) return true;
+    // Only the judge can tell a scan of routes from one of rules.
+    if (known.family == Family::kLookup)
+      return weight_of(clues, "lpm") + weight_of(clues, "ternary") >= kHint;
     // Small look-alikes, such as a scrambler, often lie beside a CRC, which needs no neighbour.
     if (stands_alone(known.family)) return weight >= (known.name == "hash" ? kTrace : kHint);
     // Among thousands of functions some always resemble a compressor, so that alone is no reason.
     const bool resembles =
         hearing_.variety_[algorithm][id] > 0 && hearing_.opinion(id).of(algorithm) > 0.3;
-    return weight > 0 || resembles || (around.file.best > 0.5 && around.file.mean > 0.02);
+    return weight > 0 || resembles || hearing_.file_likeness_[algorithm][id] > 0.2 ||
+           (around.file.best > 0.5 && around.file.mean > 0.02);
   }
 
   Traits traits_of(FunctionId id, size_t algorithm) const {
-    Traits traits;
-    describe_class(traits, algorithm);
-    describe_body(traits, graph_[id]);
+    Traits traits = portray(graph_, id, algorithm);
     describe_evidence(traits, id, algorithm);
     describe_surroundings(traits, around_[algorithm][id], leans(id, algorithm));
     describe_surroundings(traits, hearing_.near_clues_[algorithm][id], leans(id, algorithm));
+    describe_likeness(traits, id, algorithm);
     describe_rivals(traits, id, algorithm);
     describe_calls(traits, id, algorithm);
     return traits;
@@ -150,6 +145,21 @@ class Hearing::Round {
     traits.speak_against(weight_of(graph_[id].clues, kNone) > 0, alike.callee, alike.below);
     for (const float doubt : {alike.caller, alike.file.mean, alike.data.mean})
       traits.speak_against(leans(id, algorithm) ? doubt : 0);
+  }
+
+  void describe_likeness(Traits& traits, FunctionId id, size_t algorithm) const {
+    const float heed = leans(id, algorithm) ? 1 : 0;
+    float rival = 0;
+    float rival_in_file = 0;
+    for (size_t other = 0; other < beliefs_.size(); ++other) {
+      if (other == algorithm) continue;
+      rival = std::max(rival, hearing_.likeness(id, other));
+      rival_in_file = std::max(rival_in_file, hearing_.file_likeness_[other][id]);
+    }
+    traits.speak_for(hearing_.likeness_.alone[algorithm][id], hearing_.likeness(id, algorithm),
+                     leans(id, algorithm) ? hearing_.file_likeness_[algorithm][id] : 1);
+    traits.speak_against(rival, heed * rival_in_file);
+    describe_surroundings(traits, hearing_.near_likeness_[algorithm][id], leans(id, algorithm));
   }
 
   // Other classes, apart by whether they may be built on this one, as HMAC is on a digest.
@@ -234,15 +244,20 @@ class Hearing::Round {
   std::vector<std::vector<Surroundings>> around_;
 };
 
-Hearing::Hearing(const CallGraph& graph, std::vector<Opinion> opinions)
+Hearing::Hearing(const CallGraph& graph, const ScanModel& model)
     : graph_(graph),
-      opinions_(std::move(opinions)),
+      opinions_(classify(graph, model)),
+      likeness_(liken(graph, model.motifs)),
       groups_(graph),
       near_look_alikes_(survey(graph, groups_, strengths_of_clues(graph, kNone))) {
   for (const Algorithm& algorithm : known_algorithms()) {
     by_clues_.push_back(strengths_of_clues(graph, algorithm.name));
     variety_.push_back(variety_of_clues(graph, groups_, algorithm.name));
     near_clues_.push_back(survey(graph, groups_, by_clues_.back()));
+  }
+  for (const std::vector<float>& of_class : likeness_.with_callees) {
+    near_likeness_.push_back(survey(graph, groups_, of_class));
+    file_likeness_.push_back(likeness_of_files(graph, groups_, of_class));
   }
 }
 

@@ -7,29 +7,14 @@
 #include <vector>
 
 #include "scan/detect/classify.h"
+#include "scan/detect/likeness.h"
+#include "scan/detect/portrait.h"
 #include "scan/detect/surroundings.h"
 
 namespace offramp {
 
 // For each of known_algorithms(), and then each function, how likely that is its main job.
 using Beliefs = std::vector<std::vector<float>>;
-
-// What a judge sees of a case. Each trait says which way it may move the answer, which keeps the
-// trees from learning the accidents of a corpus: more evidence never makes a finding less likely.
-struct Traits {
-  std::vector<double> values;
-  std::vector<int> trends;  // 1, -1 or 0.
-
-  void speak_for(auto... traits) { add(1, traits...); }
-  void speak_against(auto... traits) { add(-1, traits...); }
-  void describe(auto... traits) { add(0, traits...); }
-
- private:
-  void add(int trend, auto... traits) {
-    (values.push_back(traits), ...);
-    trends.resize(values.size(), trend);
-  }
-};
 
 // A proposal that a function's main job is one of known_algorithms().
 struct Case {
@@ -41,11 +26,15 @@ struct Case {
 // All that the judges hear of one project.
 class Hearing {
  public:
-  Hearing(const CallGraph& graph, std::vector<Opinion> opinions);
+  Hearing(const CallGraph& graph, const ScanModel& model);
 
   const CallGraph& graph() const { return graph_; }
   const Groups& groups() const { return groups_; }
   const Opinion& opinion(FunctionId id) const { return opinions_[id]; }
+
+  float likeness(FunctionId id, size_t algorithm) const {
+    return likeness_.with_callees[algorithm][id];
+  }
 
   // Where the first judge starts.
   const Beliefs& by_clues() const { return by_clues_; }
@@ -61,10 +50,13 @@ class Hearing {
 
   const CallGraph& graph_;
   std::vector<Opinion> opinions_;
+  Likeness likeness_;
   Groups groups_;
   Beliefs by_clues_;
   std::vector<std::vector<float>> variety_;
   std::vector<std::vector<Surroundings>> near_clues_;
+  std::vector<std::vector<Surroundings>> near_likeness_;
+  std::vector<std::vector<float>> file_likeness_;
   std::vector<Surroundings> near_look_alikes_;
 };
 

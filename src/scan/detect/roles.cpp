@@ -31,7 +31,7 @@ class Casting {
       for (const std::vector<FunctionId>& file : hearing_.groups().by_file) join_file(file);
       follow_calls();
     }
-    // A likeness that leads to no clue is only worth running.
+    // A faint likeness that leads to no clue is only worth running.
     for (FunctionId id = 0; id < graph_.size(); ++id) {
       if (!is_cast_[id]) conclusions_[id].confidence *= kShownConfidence;
     }
@@ -40,6 +40,11 @@ class Casting {
  private:
   float strength(FunctionId id) const {
     return weight_of(graph_[id].clues, conclusions_[id].algorithm);
+  }
+
+  float likeness(FunctionId id) const {
+    const size_t algorithm = precedence_of(conclusions_[id].algorithm);
+    return algorithm < known_algorithms().size() ? hearing_.likeness(id, algorithm) : 1;
   }
 
   bool is_cast_alike(FunctionId id, FunctionId other) const {
@@ -59,10 +64,9 @@ class Casting {
       if (clue.algorithm == conclusion.algorithm && std::ranges::count(evidence, clue.why) == 0)
         evidence.push_back(clue.why);
     }
-    const float likeness = hearing_.opinion(id).of(precedence_of(conclusion.algorithm));
-    if (role == Role::kCore && strength(id) < kEnough &&
-        (likeness > 0.3 || family_of(conclusion.algorithm) == Family::kOther))
-      evidence.push_back(fmt::format("its IR is like that of other {} code", conclusion.algorithm));
+    if (evidence.empty() || (role == Role::kCore && strength(id) < kEnough && likeness(id) > 0.3))
+      evidence.push_back(
+          fmt::format("its flow of data is like that of other {} code", conclusion.algorithm));
   }
 
   std::optional<FunctionId> largest_alike(FunctionId id, std::span<const FunctionId> others) const {
@@ -110,7 +114,7 @@ class Casting {
   }
 
   // What no call ties to a core, such as a digest's init, joins one in its file. Failing that, it
-  // is one itself, but only if it has some clue.
+  // is one itself, but only if it has some clue or is much like its class.
   void join_file(std::vector<FunctionId> file) {
     std::ranges::stable_sort(file, std::greater(), [&](FunctionId id) { return strength(id); });
     for (const FunctionId id : file) {
@@ -121,8 +125,8 @@ class Casting {
       const auto neighbour = largest_alike(id, file);
       if (neighbour && !stands_alone(family) && family != Family::kOther) {
         cast(id, Role::kPart, *neighbour, "works beside " + graph_[*neighbour].facts->name);
-      } else if (strength(id) >= (family == Family::kText ? kHint : kTrace) ||
-                 family == Family::kOther || !conclusion.evidence.empty()) {
+      } else if (strength(id) >= (family == Family::kText ? kHint : kTrace) || likeness(id) > 0.5 ||
+                 !conclusion.evidence.empty()) {
         cast(id, Role::kCore, id, "");
       }
     }

@@ -1,10 +1,13 @@
 #include "scan/detect/scan_model.h"
 
+#include <llvm/Support/Endian.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <numeric>
 
+#include "findings/algorithms.h"
 #include "formats/model_file.h"
 #include "model/evaluate.h"
 #include "scan/evidence/entities.h"
@@ -22,15 +25,17 @@ Path judge_file(const Path& folder, size_t turn) {
   return folder / fmt::format("judge{}.onnx", turn + 1);
 }
 
-// One file of a model. Whatever is amiss in it, the mend is the same.
+// Whatever is amiss in a model's file, the mend is the same.
+[[noreturn]] void refuse(const Path& file, const std::string& fault) {
+  throw Error("{}: is not part of a scanner's model ({}); make one with `offramp corpus train`",
+              file, fault);
+}
+
 class ModelFile {
  public:
   explicit ModelFile(const Path& path) : path_(path), root_(read_json(path)) {}
 
-  [[noreturn]] void fail(const std::string& fault) const {
-    throw Error("{}: is not part of a scanner's model ({}); make one with `offramp corpus train`",
-                path_, fault);
-  }
+  [[noreturn]] void fail(const std::string& fault) const { refuse(path_, fault); }
 
   template <typename Value>
   Value get(const std::string& section, const std::string& key) const {
@@ -112,6 +117,37 @@ std::string vocabulary_text(const Matrix& vocabulary) {
   return fmt::format("{{{}}}\n", fmt::join(sections, ",\n"));
 }
 
+// A record for each motif: its number, its rarity, and its weight for each class.
+size_t record_size() { return sizeof(uint32_t) + 1 + known_algorithms().size(); }
+
+std::string motif_bytes(const MotifModel& model) {
+  std::string bytes;
+  const auto add = [&](float value) { bytes += char(std::lround(value / MotifModel::kStep)); };
+  for (size_t i = 0; i < model.motifs.size(); ++i) {
+    bytes.append(sizeof(uint32_t), 0);
+    llvm::support::endian::write32le(&bytes[i * record_size()], model.motifs[i]);
+    add(model.rarities[i]);
+    for (const float weight : model.weights.col(i)) add(weight);
+  }
+  return bytes;
+}
+
+MotifModel read_motifs(const Path& file) {
+  const std::string bytes = read_file(file);
+  if (bytes.empty() || bytes.size() % record_size() != 0) refuse(file, "it is cut short");
+  MotifModel model{.weights{known_algorithms().size(), bytes.size() / record_size()}};
+  const char* next = bytes.data();
+  const auto take = [&] { return float(int8_t(*next++)) * MotifModel::kStep; };
+  for (auto weights : model.weights.colwise()) {
+    model.motifs.push_back(
+        llvm::support::endian::readNext<uint32_t, llvm::endianness::little>(next));
+    model.rarities.push_back(take());
+    std::ranges::generate(weights, take);
+  }
+  if (!std::ranges::is_sorted(model.motifs)) refuse(file, "its motifs are out of order");
+  return model;
+}
+
 }  // namespace
 
 std::vector<double> probabilities(const Model& model, std::span<const double> row) {
@@ -136,8 +172,8 @@ ScanModel read_scan_model(const Path& folder) {
   for (const Entity& entity : entities()) {
     rows.push_back(vocabulary.get<std::vector<double>>(entity.section, entity.key));
   }
-  ScanModel model{vocabulary.matrix(rows),
-                  ModelFile(folder / "network.json").network("classifier")};
+  ScanModel model{vocabulary.matrix(rows), ModelFile(folder / "network.json").network("classifier"),
+                  read_motifs(folder / "motifs.bin")};
   for (size_t i = 0; i < model.judges.size(); ++i)
     model.judges[i] = read_model(judge_file(folder, i));
   return model;
@@ -147,6 +183,7 @@ void write_scan_model(const ScanModel& model, const Path& folder) {
   write_file(folder / "vocabulary.json", vocabulary_text(model.vocabulary));
   write_file(folder / "network.json",
              fmt::format("{{{}}}\n", network_text("classifier", model.classifier)));
+  write_file(folder / "motifs.bin", motif_bytes(model.motifs));
   for (size_t i = 0; i < model.judges.size(); ++i)
     write_file(judge_file(folder, i), to_onnx(model.judges[i]));
 }

@@ -1,5 +1,5 @@
 // What the scanner has learnt. It is a folder: vocabulary.json, in the form that LLVM's own tools
-// read, network.json, and an ONNX file for each judge.
+// read, network.json, motifs.bin, and an ONNX file for each judge.
 
 #pragma once
 
@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "model/model.h"
+#include "scan/detect/likeness.h"
 #include "support/files.h"
 
 namespace offramp {
@@ -16,6 +17,7 @@ namespace offramp {
 struct ScanModel {
   Matrix vocabulary;
   Model classifier;  // From a function to its class; the first label is "none".
+  MotifModel motifs;
   // Each in turn, from a case (scan/detect/judge.h) to whether the algorithm is its main job.
   std::array<Model, 2> judges;
 };

@@ -153,8 +153,8 @@ Measures measure(const Body& body) {
   for (const Value& parameter : body.function.args()) {
     measures[kPointerParameters] += parameter.getType()->isPointerTy();
   }
-  measures[kPatternCharacters] = body.how_many_compared("*.^$[]?+|\\(){");
-  measures[kOtherCharacters] = body.how_many_compared(";&\"'%/`#@~<>= ");
+  measures[kPatternCharacters] = body.how_many_compared(kPatternSyntax);
+  measures[kOtherCharacters] = body.how_many_compared(kOtherSyntax);
   measures[kBlockSizes] = llvm::count_if(std::array{55, 56, 63, 64, 112, 127, 128},
                                          [&](int size) { return body.has_literal(size); });
   for (const Instruction* instruction : body.instructions) {
@@ -177,10 +177,16 @@ Measures measure(const Body& body) {
           !test->isEquality() && test->getOperand(0)->getType()->isPointerTy();
     } else if (isa<llvm::MemIntrinsic>(instruction)) {
       ++measures[kCopies];
+    } else if (const auto* call = dyn_cast<llvm::CallBase>(instruction)) {
+      const llvm::StringRef callee = call->getCalledOperand()->getName();
+      measures[kAllocations] += call->returnDoesNotAlias() || callee.starts_with("_Zn");
+      measures[kReleases] += callee == "free" || callee.starts_with("_Zd");
     } else if (const auto* branch = dyn_cast<llvm::BranchInst>(instruction)) {
       measures[kBranches] += branch->isConditional();
     }
   }
+  measure_searches(body, measures);
+  measure_walks(body, measures);
   return measures;
 }
 

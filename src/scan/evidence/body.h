@@ -3,7 +3,6 @@
 
 #pragma once
 
-#include <bitset>
 #include <set>
 #include <vector>
 
@@ -16,7 +15,7 @@ namespace offramp {
 // The constants that a function's own source spells out, which canonical form would blur.
 struct Literals {
   std::vector<uint64_t> numbers;
-  std::bitset<128> compared;  // Characters that something is tested for.
+  Characters compared;
   bool calls_itself = false;
 };
 
@@ -34,7 +33,7 @@ struct Body {
   bool has_literal(uint64_t number) const { return llvm::is_contained(literals.numbers, number); }
   bool xors_with(uint64_t byte) const;
   size_t how_many_compared(std::string_view characters) const {
-    return llvm::count_if(characters, [&](char letter) { return literals.compared[letter]; });
+    return count_among(literals.compared, characters);
   }
   bool varies(const Value* address) const;      // From one round of a loop to the next.
   unsigned depth_of(const Value* value) const;  // How many loops are around it.
@@ -54,6 +53,8 @@ struct Body {
 };
 
 Measures measure(const Body& body);
+void measure_searches(const Body& body, Measures& measures);
+void measure_walks(const Body& body, Measures& measures);
 
 // Each kind of shape is a file, and a line in the table in facts.cpp.
 void find_crc(const Body& body, Clues& clues);
@@ -63,7 +64,6 @@ void find_rounds(const Body& body, Clues& clues);
 void find_ciphers(const Body& body, Clues& clues);
 void find_instructions(const Body& body, Clues& clues);
 void find_modular_arithmetic(const Body& body, Clues& clues);
-void find_masked_match(const Body& body, Clues& clues);
 void find_trie(const Body& body, Clues& clues);
 void find_regex(const Body& body, Clues& clues);
 void find_compression(const Body& body, Clues& clues);

@@ -13,38 +13,51 @@ namespace offramp {
 namespace {
 
 // What these do is fixed by the C standard, as an instruction's meaning is by the processor.
+constexpr std::array kPlumbingNames = {"memcpy",
+                                       "memmove",
+                                       "memset",
+                                       "bzero",
+                                       "explicit_bzero",
+                                       "strlen",
+                                       "strnlen",
+                                       "malloc",
+                                       "calloc",
+                                       "realloc",
+                                       "free",
+                                       "htons",
+                                       "ntohs",
+                                       "htonl",
+                                       "ntohl",
+                                       "tolower",
+                                       "toupper",
+                                       "__errno_location",
+                                       "__ctype_tolower_loc",
+                                       "__ctype_b_loc"};
+constexpr std::array kComparingNames = {"memcmp", "bcmp", "strcmp"};
+constexpr std::array kSearchingNames = {"memchr", "strchr", "strncmp"};
+
 bool is_plumbing(const llvm::Function& callee) {
-  static constexpr std::array kNames = {"memcpy",
-                                        "memmove",
-                                        "memset",
-                                        "bzero",
-                                        "explicit_bzero",
-                                        "strlen",
-                                        "strnlen",
-                                        "malloc",
-                                        "calloc",
-                                        "realloc",
-                                        "free",
-                                        "htons",
-                                        "ntohs",
-                                        "htonl",
-                                        "ntohl",
-                                        "tolower",
-                                        "toupper",
-                                        "pthread_once",
-                                        "__errno_location",
-                                        "__ctype_tolower_loc",
-                                        "__ctype_b_loc"};
-  const bool is_inline_or_cpp = !callee.isDeclaration() || callee.getName().starts_with("_Z");
+  const llvm::StringRef name = callee.getName();
+  const bool is_of_runtime =
+      llvm::any_of(std::array{"__cxa_", "_Zn", "_Zd", "pthread_"},
+                   [&](const char* start) { return name.starts_with(start); });
+  const bool is_inline_or_cpp = !callee.isDeclaration() || name.starts_with("_Z");
   return callee.doesNotReturn() || (is_inline_or_cpp && is_system_function(callee)) ||
-         (callee.isDeclaration() &&
-          (llvm::is_contained(kNames, callee.getName()) || callee.getName().starts_with("__cxa_") ||
-           callee.getName().starts_with("_Zn") || callee.getName().starts_with("_Zd")));
+         (callee.isDeclaration() && (is_of_runtime || llvm::is_contained(kPlumbingNames, name)));
 }
 
 // A call that can only be followed by an abort is part of an assertion.
 bool is_dead_end(const llvm::CallBase& call) {
   return isa<llvm::UnreachableInst>(call.getParent()->getTerminator());
+}
+
+// results[i], as a look-up of many keys at once fills it.
+bool is_element_of_parameter(const Value* address) {
+  const auto* element = dyn_cast<llvm::GetElementPtrInst>(address);
+  if (element == nullptr) return isa<llvm::PHINode>(address);
+  const llvm::Type* type = element->getSourceElementType();
+  return isa<llvm::Argument>(element->getPointerOperand()) && !type->isAggregateType() &&
+         !type->isIntegerTy(8);
 }
 
 uint16_t uses_of_result(const llvm::CallBase& call) {
@@ -69,7 +82,8 @@ uint16_t uses_of_result(const llvm::CallBase& call) {
     if (const auto* store = dyn_cast<llvm::StoreInst>(user)) {
       // A running value kept in a context, or an output parameter, is as good as returned.
       const Value* address = store->getPointerOperand();
-      const bool hands_back = isa<llvm::Argument>(address) || is_argument_from(address);
+      const bool hands_back = isa<llvm::Argument>(address) || is_argument_from(address) ||
+                              is_element_of_parameter(address);
       traits |= hands_back ? Call::kReturned : Call::kStoredInField;
     }
     return false;
@@ -130,6 +144,14 @@ Call describe_call(const llvm::CallBase& site, bool in_loop) {
 
 }  // namespace
 
+bool is_standard(const llvm::Function& function) {
+  const auto is_among = [&](const auto& names) {
+    return llvm::is_contained(names, function.getName());
+  };
+  return function.isDeclaration() &&
+         (is_among(kPlumbingNames) || is_among(kComparingNames) || is_among(kSearchingNames));
+}
+
 bool is_system_function(const llvm::Function& function) {
   const llvm::DISubprogram* source = function.getSubprogram();
   if (source == nullptr) {
@@ -163,7 +185,7 @@ std::vector<Call> calls_of(llvm::Function& function) {
     if (const auto* known = dyn_cast<llvm::Function>(callee); known && is_plumbing(*known)) {
       call.traits |= Call::kPlumbing;
     }
-    if (llvm::is_contained({"memcmp", "bcmp", "strcmp"}, call.callee)) {
+    if (llvm::is_contained(kComparingNames, call.callee)) {
       call.traits |= Call::kComparesMemory;
     }
     calls.push_back(std::move(call));

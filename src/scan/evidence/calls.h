@@ -15,6 +15,10 @@ namespace offramp {
 
 std::vector<Call> calls_of(llvm::Function& function);
 
+// Whether it is one of the C library's functions for memory and text, whose meaning is as fixed as
+// an instruction's.
+bool is_standard(const llvm::Function& function);
+
 // Whether a function comes from a system header, such as the C++ library's.
 bool is_system_function(const llvm::Function& function);
 

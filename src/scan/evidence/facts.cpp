@@ -8,12 +8,14 @@
 
 #include <atomic>
 #include <cereal/types/array.hpp>
+#include <cereal/types/bitset.hpp>
 #include <cereal/types/utility.hpp>
 
 #include "scan/evidence/body.h"
 #include "scan/evidence/calls.h"
 #include "scan/evidence/entities.h"
 #include "scan/evidence/known_words.h"
+#include "scan/evidence/motifs.h"
 #include "scan/evidence/tables.h"
 #include "scan/ir/cache.h"
 #include "scan/ir/passes.h"
@@ -23,10 +25,10 @@
 namespace offramp {
 namespace {
 
-constexpr std::array kShapes = {find_crc,          find_checksum,     find_hash,
-                                find_rounds,       find_instructions, find_modular_arithmetic,
-                                find_masked_match, find_trie,         find_regex,
-                                find_compression,  find_coders,       find_ciphers};
+constexpr std::array kShapes = {find_crc,    find_checksum,     find_hash,
+                                find_rounds, find_instructions, find_modular_arithmetic,
+                                find_trie,   find_regex,        find_compression,
+                                find_coders, find_ciphers};
 
 // "Cipher::encrypt", without parameters.
 std::string source_name(const llvm::Function& function) {
@@ -180,6 +182,8 @@ UnitFacts facts_of(llvm::Module& module) {
   for (size_t i = 0; i < shapes.size(); ++i) {
     const Body body(*module.getFunction(unit.functions[i].symbol), literals[i]);
     unit.functions[i].measures = measure(body);
+    unit.functions[i].compared = literals[i].compared;
+    unit.functions[i].motifs = motifs_of(body);
     for (const auto find_shape : kShapes) find_shape(body, shapes[i]);
   }
   drop_borrowed_clues(unit.functions, module, shapes);

@@ -3,7 +3,9 @@
 
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bitset>
 #include <cstdint>
 #include <string>
 #include <utility>
@@ -43,6 +45,16 @@ struct Call {
   void serialize(auto& archive) { archive(callee, traits, forwarded, pointers, arguments, tables); }
 };
 
+// The characters that something is tested for.
+using Characters = std::bitset<128>;
+
+constexpr std::string_view kPatternSyntax = "*.^$[]?+|\\(){";
+constexpr std::string_view kOtherSyntax = ";&\"'%/`#@~<>= ";
+
+inline int count_among(const Characters& compared, std::string_view characters) {
+  return std::ranges::count_if(characters, [&](char letter) { return compared[letter]; });
+}
+
 // Counts that describe a function's body.
 enum Measure : uint8_t {
   kInstructions,
@@ -79,12 +91,37 @@ enum Measure : uint8_t {
   kPatternCharacters,  // How many of a pattern's special characters it tests for.
   kOtherCharacters,    // The same for other punctuation.
   kBlockSizes,         // How many of the numbers that padding a digest's block takes it has.
+  kGeneralMeasures,
+  // The ingredients of look-ups: see searches.cpp and trie.cpp.
+  kMaskedTests = kGeneralMeasures,
+  kMaskedTestsInLoops,
+  kPrefixTests,
+  kMaskedCopies,
+  kPrefixMasks,
+  kLengthProbes,
+  kSplitLengths,
+  kWildcardTests,
+  kEqualFields,
+  kRangeTests,
+  kEarlyExits,
+  kRankings,
+  kRankingsByLength,
+  kListWalks,
+  kTreeWalks,
+  kWalksByKey,  // A key's bits, bytes or digits choose each step.
+  kRememberedNodes,
+  kLinksMade,
+  kAllocations,
+  kReleases,
   kMeasureCount,
 };
 using Measures = std::array<float, kMeasureCount>;
 
 // How often each entity of IR2Vec's vocabulary occurs: opcodes, types and kinds of operand.
 using EntityCounts = std::vector<std::pair<uint16_t, uint32_t>>;
+
+// See motifs.h.
+using Motifs = std::vector<uint32_t>;
 
 struct FunctionFacts {
   std::string symbol;
@@ -94,6 +131,8 @@ struct FunctionFacts {
   unsigned last_line = 0;
   EntityCounts entities;
   Measures measures{};
+  Characters compared;
+  Motifs motifs;
   Clues clues;
   std::vector<Call> calls;
   std::vector<std::string> tables_read;
@@ -101,8 +140,8 @@ struct FunctionFacts {
   std::vector<std::string> structures;  // The types whose fields it uses, and tables that list it.
 
   void serialize(auto& archive) {
-    archive(symbol, name, file, line, last_line, entities, measures, clues, calls, tables_read,
-            tables_written, structures);
+    archive(symbol, name, file, line, last_line, entities, measures, compared, motifs, clues, calls,
+            tables_read, tables_written, structures);
   }
 };
 

@@ -11,6 +11,7 @@
 
 #include "scan/evidence/known_runs.h"
 #include "scan/evidence/known_words.h"
+#include "scan/evidence/values.h"
 
 namespace offramp {
 namespace {
@@ -178,6 +179,8 @@ Clues clues_in_table(const Numbers& table) {
   const Entries entries = table.values;
   find_known_words(as_words(table), clues);
   find_known_runs(entries, clues);
+  if (entries.size() == 2 && repeats_byte(entries[0], 0x36) && repeats_byte(entries[1], 0x5c))
+    clues.push_back({"hmac", kStrong, "reads a table of the pads 0x36 and 0x5c", true});
   if (entries.size() == 16 || entries.size() == 32)
     find_crc_table(entries.first(16), table.bits, clues);
   for (size_t start = 0; start + 256 <= std::min<size_t>(entries.size(), 1024); start += 256) {

@@ -37,6 +37,37 @@ bool forks(const Body& body, const Recurrence& walk) {
   return fields.size() > 1;
 }
 
+// node = child_of(node, digit)
+bool follows_a_link(const Value* step) {
+  const auto* call = dyn_cast<llvm::CallInst>(step);
+  return call != nullptr && gives_a_pointer(call) && call->arg_size() == 2 &&
+         is_text_byte(call->getArgOperand(1));
+}
+
+bool picks_a_child(const Value* step) {
+  const auto* child = dyn_cast<llvm::GetElementPtrInst>(step);
+  return follows_a_link(step) || (child != nullptr && !child->hasAllConstantIndices());
+}
+
+bool is_from_a_parameter(const Value* value) {
+  const auto* load = dyn_cast<llvm::LoadInst>(value);
+  return isa<llvm::Argument>(load != nullptr ? getUnderlyingObject(load->getPointerOperand())
+                                             : value);
+}
+
+// Some bits of a key, its next byte, or what bit_at(key, place) gives.
+bool is_part_of_a_key(const Value* value) {
+  const auto* step = dyn_cast<Instruction>(value);
+  if (step == nullptr) return false;
+  if (const auto* call = dyn_cast<llvm::CallInst>(step)) {
+    return call->arg_size() == 2 && call->getType()->isIntegerTy() &&
+           !gives_a_pointer(call->getArgOperand(1));
+  }
+  if (const auto* load = dyn_cast<llvm::LoadInst>(step))
+    return bits_of(load) == 8 && is_indexed(load->getPointerOperand());
+  return is_bit_pick(step) || (step->isShift() && !constant_of(step->getOperand(1)));
+}
+
 // A trie of whole keys compares the one that it seeks with those that its nodes hold.
 bool compares_keys(const Body& body) {
   const auto is_sought = [](const Value* value) {
@@ -60,10 +91,13 @@ bool compares_keys(const Body& body) {
 bool remembers_best(const Body& body, const Recurrence& walk) {
   const auto is_of_node = [&](const Value* input) {
     const auto* field = dyn_cast<llvm::LoadInst>(bare(input));
+    const Value* place = field != nullptr ? field->getPointerOperand() : input;
+    if (const auto* further = dyn_cast<llvm::LoadInst>(getUnderlyingObject(place));
+        further && !walk.includes(further))
+      place = further->getPointerOperand();
     return walk.includes(input) ||
-           (field != nullptr &&
-            comes_from(
-                field->getPointerOperand(), [&](auto source) { return walk.includes(source); }, 3));
+           (gives_a_pointer(place) &&
+            comes_from(place, [&](auto source) { return walk.includes(source); }, 3));
   };
   return llvm::any_of(body.recurrences, [&](const Recurrence& other) {
     const size_t choices =
@@ -76,27 +110,6 @@ bool remembers_best(const Body& body, const Recurrence& walk) {
 bool is_writable(const llvm::LoadInst& load) {
   const auto* table = dyn_cast<llvm::GlobalVariable>(getUnderlyingObject(load.getPointerOperand()));
   return table == nullptr || !table->isConstant();
-}
-
-// node = node->child[bit_at(key, node->length)], or the same with an `if`. A search tree calls a
-// function too, but with two keys, and no number from the node.
-bool is_steered_by_a_call(const Recurrence& walk) {
-  return walk.count([&](const Value* step) {
-    const auto* call = dyn_cast<llvm::CallInst>(step);
-    return call != nullptr && !isa<llvm::IntrinsicInst>(call) && call->arg_size() == 2 &&
-           call->getArgOperand(0)->getType()->isPointerTy() !=
-               call->getArgOperand(1)->getType()->isPointerTy() &&
-           llvm::any_of(call->args(), [&](const Value* place) {
-             return place->getType()->isIntegerTy() && walk.includes(place);
-           });
-  }) > 0 ||
-         walk.count([](const Value* step) {
-           const auto* child = dyn_cast<llvm::GetElementPtrInst>(step);
-           const Value* index =
-               child ? bare(child->getOperand(child->getNumOperands() - 1)) : nullptr;
-           return index != nullptr && isa<llvm::CallInst>(index) &&
-                  !isa<llvm::IntrinsicInst>(index);
-         }) > 0;
 }
 
 // deeper = find(node->child[bit], key); return deeper ? deeper : node->route;
@@ -137,14 +150,55 @@ bool has_two_levels(const Body& body) {
   });
 }
 
+// entry = groups[entry.next][address[i]], until the entry says that it is a leaf. An automaton
+// goes on to the end of its text.
+bool follows_indices(const Body& body, const Recurrence& walk) {
+  constexpr size_t kSmall = 100;
+  const auto is_of_entry = [&](const Value* source) {
+    const auto* field = dyn_cast<llvm::LoadInst>(source);
+    return field != nullptr &&
+           (walk.includes(field) ||
+            comes_from(
+                field->getPointerOperand(), [&](auto entry) { return walk.includes(entry); }, 2));
+  };
+  if (body.instructions.size() > kSmall || walk.lookups.empty() || body.buffer_stores() > 0 ||
+      walk.count(Instruction::Xor) > 0 || !llvm::all_of(walk.lookups, [](auto link) {
+        return is_writable(*link) && bits_of(link) >= 16;
+      })) {
+    return false;
+  }
+  const llvm::Loop* loop = body.loops.getLoopFor(walk.lookups[0]->getParent());
+  return loop != nullptr && llvm::any_of(loop->blocks(), [&](const llvm::BasicBlock* block) {
+           return loop->isLoopExiting(block) &&
+                  comes_from(block->getTerminator()->getOperand(0), is_of_entry, 3);
+         });
+}
+
 }  // namespace
 
+void measure_walks(const Body& body, Measures& measures) {
+  for (const Recurrence& walk : body.recurrences) {
+    const bool by_pointer = llvm::any_of(walk.lookups, gives_a_pointer);
+    if (!walk.in_loop ||
+        !(by_pointer || walk.count(follows_a_link) > 0 || follows_indices(body, walk)))
+      continue;
+    const bool is_tree = forks(body, walk) || walk.count(picks_a_child) > 0;
+    ++measures[is_tree ? kTreeWalks : kListWalks];
+    if (!is_tree) continue;
+    measures[kWalksByKey] += is_steered_by(walk, is_part_of_a_key);
+    measures[kRememberedNodes] += remembers_best(body, walk);
+  }
+  const bool descends = body.any([&](const Value* value) {
+    const auto* call = dyn_cast<llvm::CallBase>(value);
+    return call != nullptr && call->getCalledOperand() == &body.function && is_returned(call);
+  });
+  measures[kTreeWalks] += descends;
+  measures[kWalksByKey] += descends && body.any([](const Value* value) {
+    return is_bit_pick(value) && comes_from(value, is_from_a_parameter);
+  });
+}
+
 void find_trie(const Body& body, Clues& clues) {
-  const auto is_key_byte = [](const Value* value) {
-    const auto* load = dyn_cast<llvm::LoadInst>(value);
-    return load != nullptr && bits_of(load) == 8 && is_indexed(load->getPointerOperand()) &&
-           isa<llvm::Argument>(getUnderlyingObject(load->getPointerOperand()));
-  };
   for (const Recurrence& walk : body.recurrences) {
     // A decoder of Huffman codes looks up bits too, but they are part of its recurrence.
     if (!walk.in_loop || walk.steps.size() > 40) continue;
@@ -162,19 +216,13 @@ void find_trie(const Body& body, Clues& clues) {
         1)
       continue;
     const bool by_pointer = llvm::any_of(walk.lookups, gives_a_pointer);
-    const bool by_call = by_pointer && is_steered_by_a_call(walk) && forks(body, walk);
-    if (by_call || (forks(body, walk) && is_steered_by(walk, is_bit_pick))) {
+    if (forks(body, walk) && is_steered_by(walk, is_bit_pick)) {
       const bool best = remembers_best(body, walk);
       const bool only_looks = by_pointer && !body.writes_memory() && !compares_keys(body);
       const float weight = best ? kStrong : only_looks ? kFair : kHint;
       clues.push_back({"lpm", weight,
                        best ? "walks a trie by a key's bits, and remembers the last match"
                             : "walks a trie by a key's bits"});
-    } else if (by_pointer && !walk.chooses && walk.steps.size() < 8 && !body.writes_memory() &&
-               llvm::any_of(walk.inputs, [&](auto input) { return is_key_byte(bare(input)); }) &&
-               remembers_best(body, walk)) {
-      clues.push_back(
-          {"lpm", kFair, "walks a trie by a key's bytes, and remembers the last match"});
     }
   }
   if (descends_by_calls(body)) clues.push_back({"lpm", kFair, "descends a trie by a key's bits"});

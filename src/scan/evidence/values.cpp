@@ -88,6 +88,14 @@ const Value* unswapped(const Value* value) {
   return bare(swapped ? swap->getOperand(0) : value);
 }
 
+const llvm::LoadInst* as_field(const Value* value) {
+  return dyn_cast<llvm::LoadInst>(unswapped(value));
+}
+
+bool is_datum(const Value* value) {
+  return isa<llvm::LoadInst, llvm::Argument, llvm::ExtractValueInst>(unswapped(value));
+}
+
 const Instruction* as(unsigned opcode, const Value* value) {
   const auto* instruction = dyn_cast<Instruction>(bare(value));
   return instruction != nullptr && instruction->getOpcode() == opcode ? instruction : nullptr;

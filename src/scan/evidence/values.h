@@ -29,6 +29,12 @@ const Value* unmasked(const Value* value);
 // The bare value, before any change of byte order.
 const Value* unswapped(const Value* value);
 
+// The load, if the value is read from memory in either byte order.
+const llvm::LoadInst* as_field(const Value* value);
+
+// Whether the value is read from memory or handed in, and not computed.
+bool is_datum(const Value* value);
+
 // The instruction, if the bare value is one with that opcode.
 const Instruction* as(unsigned opcode, const Value* value);
 

@@ -178,7 +178,7 @@ std::vector<Finding> distinct_findings(std::vector<Identified> identified) {
 
 std::vector<Identified> identify(const Project& project, const CallGraph& graph,
                                  const ScanModel& model, bool run_code) {
-  const Hearing hearing(graph, classify(graph, model));
+  const Hearing hearing(graph, model);
   std::vector<Conclusion> conclusions = detect(hearing, model);
 
   std::map<FunctionId, Finding> verdicts;

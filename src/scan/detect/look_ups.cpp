@@ -1,0 +1,122 @@
+#include "scan/detect/look_ups.h"
+
+#include <algorithm>
+#include <optional>
+
+namespace offramp {
+namespace {
+
+// Inserting and deleting walk the same way, but rebuild what they pass.
+bool only_looks(const FunctionNode& node) {
+  return !node.has_within(1, kAllocations) && node.measure(kLinksMade) <= 3 &&
+         node.measure(kIndexedStores) <= 4;
+}
+
+bool applies_a_mask(const FunctionNode& node) {
+  return (node.has_within(1, kMaskedCopies) || node.has_within(1, kPrefixMasks)) &&
+         node.reach < 300 && node.measure(kXors) == 0;
+}
+
+bool compares_wholes(const FunctionNode& node) {
+  return node.measure(kEqualFields) > 0 ||
+         std::ranges::any_of(node.facts->calls,
+                             [](const Call& call) { return call.has(Call::kComparesMemory); });
+}
+
+// Whether it answers if two things are equal under a mask or up to a length, and does no more.
+bool is_masked_comparison(const FunctionNode& node) {
+  const bool only_answers = node.measure(kReturnsInteger) > 0 && node.measure(kParameters) >= 2 &&
+                            node.reach < 600 && node.measure(kFieldStores) == 0 && only_looks(node);
+  return only_answers &&
+         (node.has_within(2, kMaskedTests) || (applies_a_mask(node) && compares_wholes(node)));
+}
+
+std::optional<Clue> examine_walk(const FunctionNode& node, const MaskedTests& tests) {
+  if (node.measure(kTreeWalks) == 0 || node.measure(kLoops) > 4) return std::nullopt;
+  const bool by_key = node.measure(kWalksByKey) > 0;
+  const bool remembers = node.measure(kRememberedNodes) > 0;
+  if (by_key && remembers)
+    return Clue{"lpm", kFair, "walks a trie by the parts of a key, and remembers the last match"};
+  if ((by_key && tests.all > 0) || (remembers && tests.in_loops > 0))
+    return Clue{"lpm", kFair, "walks a trie, and compares a key with each node's prefix"};
+  if (by_key || remembers || (node.has_within(1, kBitPicks) && tests.all > 0))
+    return Clue{"lpm", kTrace, "walks a tree in search of a key"};
+  return std::nullopt;
+}
+
+// A rule has more to it than one mask.
+float count_fields(const FunctionNode& node, const MaskedTests& tests) {
+  return tests.all + node.measure(kWildcardTests) + node.measure(kRangeTests) +
+         node.measure(kEqualFields) / 2;
+}
+
+Clue examine_scan(const FunctionNode& node, const MaskedTests& tests) {
+  const bool chooses = node.measure(kEarlyExits) + node.measure(kRankings) > 0;
+  const float weight = chooses ? kFair : kHint;
+  if (node.measure(kRankingsByLength) > 0)
+    return {"lpm", kStrong, "keeps the longest of the prefixes that match"};
+  if (tests.all >= 2 || count_fields(node, tests) >= 3)
+    return {"ternary", weight, "searches rules by comparing several fields under masks"};
+  if (tests.of_prefixes)
+    return {"lpm", weight, "searches entries by comparing an address with each one's prefix"};
+  return {"ternary", weight, "compares a key with each value under its mask"};
+}
+
+Clue examine_comparison(const FunctionNode& node, const MaskedTests& tests) {
+  const bool only_answers = node.measure(kReturnsInteger) > 0 && node.measure(kFieldStores) == 0;
+  if (only_answers && count_fields(node, tests) >= 2)
+    return {"ternary", tests.all >= 2 ? kFair : kHint,
+            "compares several fields under a rule's masks"};
+  if (tests.of_prefixes) return {"lpm", kTrace, "compares two addresses up to a prefix length"};
+  return {"ternary", kTrace, "compares a key with a value under its mask"};
+}
+
+std::optional<Clue> examine(const FunctionNode& node, const MaskedTests& tests) {
+  const std::optional<Clue> walk = examine_walk(node, tests);
+  if (walk && walk->weight >= kEnough) return walk;
+  if (node.measure(kLengthProbes) > 0)
+    return Clue{"lpm", kFair, "looks an address up under each prefix length, longest first"};
+  if (tests.in_loops > 0) return examine_scan(node, tests);
+  if (walk) return walk;
+  if (node.measure(kMaskedCopies) > 0 && node.measure(kRankings) > 0)
+    return Clue{"ternary", kHint, "looks a key up under each of several masks"};
+  if (tests.all > 0) return examine_comparison(node, tests);
+  if (node.measure(kRankings) > 0)
+    return Clue{"lpm", kTrace, "keeps the best of the entries that it passes"};
+  return std::nullopt;
+}
+
+}  // namespace
+
+MaskedTests count_masked_tests(const CallGraph& graph, FunctionId id) {
+  const FunctionNode& node = graph[id];
+  MaskedTests tests{node.measure(kMaskedTests), node.measure(kMaskedTestsInLoops),
+                    node.measure(kPrefixTests) > 0};
+  // Small callees are inlined, so their tests have been counted.
+  if (tests.all > 0) return tests;
+  for (const auto& [call, callee] : node.sites) {
+    const FunctionNode& helper = graph[callee];
+    const bool masks_for_it = helper.measure(kMaskedCopies) + helper.measure(kPrefixMasks) > 0 &&
+                              applies_a_mask(helper) && compares_wholes(node);
+    if (callee == id || !(masks_for_it || is_masked_comparison(helper))) continue;
+    ++tests.all;
+    tests.in_loops += call->has(Call::kInLoop);
+    tests.of_prefixes |= helper.has_within(1, kPrefixMasks) || helper.has_within(1, kPrefixTests);
+  }
+  if (tests.all == 0 && node.measure(kMaskedCopies) > 0 && compares_wholes(node))
+    return {1, std::min(node.measure(kLoops), 1.0F), node.measure(kPrefixMasks) > 0};
+  return tests;
+}
+
+PlacedClues find_look_up_shapes(const CallGraph& graph) {
+  PlacedClues clues;
+  for (FunctionId id = 0; id < graph.size(); ++id) {
+    // A trie's own shape says more.
+    if (!only_looks(graph[id]) || weight_of(graph[id].clues, "lpm") >= kEnough) continue;
+    if (auto clue = examine(graph[id], count_masked_tests(graph, id)))
+      clues.emplace_back(id, *clue);
+  }
+  return clues;
+}
+
+}  // namespace offramp

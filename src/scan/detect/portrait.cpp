@@ -1,0 +1,145 @@
+#include "scan/detect/portrait.h"
+
+#include <algorithm>
+#include <set>
+
+#include "findings/algorithms.h"
+#include "scan/detect/look_ups.h"
+
+namespace offramp {
+namespace {
+
+// The C library's input and output, which no algorithm needs.
+bool does_input_or_output(const Call& call) {
+  static const std::set<std::string_view> names = {
+      "printf", "fprintf", "puts",  "fputs", "putchar", "fgets", "fopen",    "fread",
+      "fwrite", "read",    "write", "send",  "sendto",  "recv",  "recvfrom", "syslog"};
+  return names.contains(call.callee);
+}
+
+void describe_class(Traits& traits, size_t algorithm) {
+  for (size_t i = 0; i < known_algorithms().size(); ++i) traits.describe(i == algorithm);
+  for (int i = 0; i < int(Family::kOther); ++i)
+    traits.describe(Family(i) == known_algorithms()[algorithm].family);
+}
+
+void describe_body(Traits& traits, const FunctionNode& node) {
+  const auto calls = [&](auto test) {
+    return std::ranges::count_if(node.facts->calls, [&](const Call& call) {
+      return !call.has(Call::kPlumbing) && test(call);
+    });
+  };
+  for (const float count : std::span(node.facts->measures).first(kGeneralMeasures))
+    traits.describe(count);
+  const double size = 1 + node.measure(kInstructions);
+  const auto share = [&](auto... which) { return (node.measure(which) + ...) / size; };
+  traits.describe(share(kXors, kRotations, kShifts, kMasks), share(kSums, kProducts),
+                  share(kBranches), share(kIndexedLoads, kIndexedStores),
+                  share(kFieldLoads, kFieldStores));
+  traits.describe(node.reach, node.is_recursive, node.callers.size(), node.sites.size(),
+                  calls([](const Call& call) { return call.callee.empty(); }) > 0,
+                  calls([](const Call& call) { return call.has(Call::kComparesMemory); }) > 0);
+  traits.speak_against(node.measure(kFieldStores) + node.measure(kConstantStores),
+                       node.foreign_calls, calls(does_input_or_output) > 0,
+                       calls([](const Call& call) { return call.has(Call::kGivenText); }) > 0,
+                       node.nearness[kAllocations], node.nearness[kReleases], node.cycle_size);
+}
+
+// How much of all that a call of it runs is the algorithm.
+void describe_reach(Traits& traits, const CallGraph& graph, FunctionId id, std::string_view name) {
+  const auto reached = graph.nearest_below(id);
+  double size = 0;
+  double in_file = 0;
+  double with_clues = 0;
+  double clues = 0;
+  double foreign_calls = 0;
+  for (const auto& [other, distance] : reached) {
+    const FunctionNode& node = graph[other];
+    const float weight = weight_of(node.clues, name);
+    size += node.measure(kInstructions);
+    if (node.facts->file == graph[id].facts->file) in_file += node.measure(kInstructions);
+    if (weight >= kHint) with_clues += node.measure(kInstructions);
+    clues += weight;
+    foreign_calls += node.foreign_calls;
+  }
+  traits.speak_for(clues, with_clues / size, in_file / size);
+  traits.speak_against(foreign_calls, foreign_calls / reached.size());
+  traits.describe(reached.size(), graph[id].measure(kInstructions) / size);
+}
+
+// The traits below are for one class or family each, and are 0 for the others.
+
+void describe_route_search(Traits& traits, const FunctionNode& node, const MaskedTests& tests) {
+  const Measures& near = node.nearness;
+  const float reads_bits = std::max(near[kBitPicks], near[kSplitLengths]);
+  traits.speak_for(near[kWalksByKey], near[kTreeWalks] * reads_bits, near[kRememberedNodes],
+                   near[kRankings], near[kRankingsByLength], tests.of_prefixes,
+                   tests.in_loops * (node.measure(kRankings) + node.measure(kTreeWalks)),
+                   node.measure(kWalksByKey) * node.measure(kRememberedNodes));
+}
+
+void describe_rule_search(Traits& traits, const FunctionNode& node, const MaskedTests& tests) {
+  const Measures& near = node.nearness;
+  traits.speak_for(tests.all, near[kWildcardTests], near[kRangeTests], node.measure(kEqualFields),
+                   tests.in_loops * node.measure(kEarlyExits));
+  traits.speak_against(near[kTreeWalks], near[kRankingsByLength]);
+}
+
+void describe_search(Traits& traits, const FunctionNode& node, const MaskedTests& tests) {
+  const Measures& near = node.nearness;
+  traits.speak_for(near[kMaskedTests], near[kMaskedCopies], near[kPrefixMasks], tests.in_loops);
+  traits.speak_against(near[kLinksMade]);
+  traits.describe(node.measure(kListWalks));
+}
+
+void describe_arithmetic(Traits& traits, const CallGraph& graph, const FunctionNode& node) {
+  float products = 0;
+  float in_loops = 0;
+  float in_place = 0;
+  for (const auto& [call, callee] : node.sites) {
+    if (graph[callee].nearness[kLimbProducts] == 0 || call->arguments == 0) continue;
+    ++products;
+    in_loops += call->has(Call::kInLoop);
+    in_place += call->has(Call::kRepeatsArgument) || call->has(Call::kRepeatsInput);
+  }
+  const float reads_bits = node.nearness[kBitPicks];
+  traits.describe(products, in_loops, in_place, node.nearness[kLimbProducts], reads_bits,
+                  std::min(in_loops, 2.0F) * reads_bits,
+                  node.sites.size() / (1.0 + node.callees.size()));
+}
+
+// A parser of patterns may test for each special character in a function of its own.
+void describe_syntax(Traits& traits, const FunctionNode& node) {
+  for (const Characters& compared : {node.compared_below, node.compared_in_file}) {
+    const int special = count_among(compared, kPatternSyntax);
+    const int others = count_among(compared, kOtherSyntax);
+    traits.speak_for(special, special - others);
+    traits.speak_against(others);
+  }
+}
+
+}  // namespace
+
+Traits portray(const CallGraph& graph, FunctionId id, size_t algorithm) {
+  const FunctionNode& node = graph[id];
+  const Algorithm& known = known_algorithms()[algorithm];
+  Traits traits;
+  describe_class(traits, algorithm);
+  describe_body(traits, node);
+  describe_reach(traits, graph, id, known.name);
+
+  const auto only_if = [&](bool applies, auto describe, const auto&... subject) {
+    const size_t first = traits.values.size();
+    describe(traits, subject...);
+    if (!applies) std::ranges::fill(std::span(traits.values).subspan(first), 0);
+  };
+  const MaskedTests tests = count_masked_tests(graph, id);
+  only_if(known.family == Family::kLookup, describe_search, node, tests);
+  only_if(known.name == "lpm", describe_route_search, node, tests);
+  only_if(known.name == "ternary", describe_rule_search, node, tests);
+  only_if(known.family == Family::kPublicKey, describe_arithmetic, graph, node);
+  only_if(known.name == "regex", describe_syntax, node);
+  return traits;
+}
+
+}  // namespace offramp

@@ -1,0 +1,169 @@
+// A look-up is often spread over several functions: one walks the entries, another compares, and a
+// third makes the mask. So each ingredient is counted by itself, and scan/detect/look_ups.h puts
+// them together.
+
+#include <llvm/Analysis/ValueTracking.h>
+
+#include "scan/evidence/body.h"
+#include "scan/evidence/masks.h"
+
+namespace offramp {
+namespace {
+
+// network[i] = address[i] & mask[i], or find(key & mask), to be compared as a whole.
+bool is_masked_copy(const Value* value) {
+  return is_masking(value) &&
+         llvm::any_of(value->users(), llvm::IsaPred<llvm::StoreInst, llvm::CallBase>);
+}
+
+// length / 8 whole bytes, and length % 8 bits of the next; or the same in words.
+bool splits_a_length(const Value* length) {
+  const auto has_use = [&](unsigned opcode, uint64_t operand) {
+    return llvm::any_of(length->users(), [&](const Value* user) {
+      return constant_operand(opcode, user) == operand;
+    });
+  };
+  return llvm::any_of(std::array{3, 5}, [&](int shift) {
+    const uint64_t unit = 1 << shift;
+    return (has_use(Instruction::LShr, shift) || has_use(Instruction::AShr, shift) ||
+            has_use(Instruction::SDiv, unit)) &&
+           (has_use(Instruction::And, unit - 1) || has_use(Instruction::SRem, unit));
+  });
+}
+
+// What a value is compared with.
+struct Comparisons {
+  bool with_constant = false;
+  bool with_datum = false;
+  size_t bounds = 0;
+
+  void add_those_of(const Value* value) {
+    for (const llvm::Use& use : value->uses()) {
+      if (isa<llvm::CastInst>(use.getUser())) add_those_of(use.getUser());
+      const auto* test = dyn_cast<llvm::ICmpInst>(use.getUser());
+      if (test == nullptr) continue;
+      const Value* other = test->getOperand(1 - use.getOperandNo());
+      with_constant |= test->isEquality() && constant_of(other);
+      with_datum |= test->isEquality() && is_datum(other);
+      bounds += !test->isEquality() && as_field(other) != nullptr;
+    }
+  }
+};
+
+void measure_comparisons(const Value* value, Measures& measures) {
+  if (!value->getType()->isIntegerTy()) return;
+  measures[kSplitLengths] += splits_a_length(value);
+  if (!is_datum(value) || bare(value) != value) return;
+  Comparisons seen;
+  seen.add_those_of(value);
+  // rule->port == ANY || rule->port == port
+  measures[kWildcardTests] += seen.with_constant && seen.with_datum && isa<llvm::LoadInst>(value);
+  measures[kEqualFields] += seen.with_datum;
+  measures[kRangeTests] += seen.bounds == 2;
+}
+
+// node->left = other
+bool links_nodes(const Value* value) {
+  const auto* store = dyn_cast<llvm::StoreInst>(value);
+  return store != nullptr && store->getValueOperand()->getType()->isPointerTy() &&
+         !isa<llvm::Argument, llvm::AllocaInst>(getUnderlyingObject(store->getPointerOperand()));
+}
+
+bool may_become(const Value* value, ValueTest test) {
+  const auto* phi = dyn_cast<llvm::PHINode>(value);
+  return phi != nullptr && llvm::any_of(phi->incoming_values(), test);
+}
+
+// A value that a loop replaces only now and then.
+bool is_kept(const Value* value) {
+  return may_become(value, llvm::IsaPred<llvm::PHINode, llvm::SelectInst>);
+}
+
+// if (is_better(entry, best)) best = entry;
+bool keeps_an_entry(const Body& body) {
+  return body.any([&](const Value* value) {
+    const auto* call = dyn_cast<llvm::CallInst>(value);
+    return call != nullptr && body.depth_of(call) > 0 && call->getType()->isIntegerTy() &&
+           llvm::any_of(call->args(), [](const Value* best) {
+             return is_kept(best) && may_become(best, llvm::IsaPred<llvm::ConstantPointerNull>);
+           });
+  });
+}
+
+// What a loop compares with the best so far, if anything.
+const Value* find_rank(const Body& body) {
+  for (const Instruction* instruction : body.instructions) {
+    const auto* test = dyn_cast<llvm::ICmpInst>(instruction);
+    if (test == nullptr || test->isEquality() || body.depth_of(test) == 0) continue;
+    for (const llvm::Use& side : test->operands()) {
+      const Value* best = bare(test->getOperand(1 - side.getOperandNo()));
+      const llvm::LoadInst* field = as_field(best);
+      if ((field ? comes_from(field->getPointerOperand(), is_kept, 3) : is_kept(best)) &&
+          body.depth_of(bare(side)) > 0 && !isa<llvm::PHINode>(bare(side)))
+        return bare(side);
+    }
+  }
+  return nullptr;
+}
+
+// A route's length or mask both ranks it and says what to compare. A rule's priority only ranks.
+bool is_a_length(const Body& body, const Value* rank) {
+  const llvm::LoadInst* field = as_field(rank);
+  if (field == nullptr) return isa<llvm::CallBase, llvm::BinaryOperator>(unswapped(rank));
+  const auto is_call = [](const Value* value) {
+    return isa<llvm::CallBase>(bare(value)) && !isa<llvm::IntrinsicInst>(bare(value));
+  };
+  const auto shapes_the_match = [&](const llvm::Use& use) {
+    const llvm::User* user = use.getUser();
+    return is_masking(user) || is_shift(user) || is_call(user) ||
+           (isa<llvm::ICmpInst>(user) && llvm::any_of(user->operands(), is_call));
+  };
+  return bits_of(field) == 8 || body.any([&](const Value* value) {
+    const auto* same = dyn_cast<llvm::LoadInst>(value);
+    return same != nullptr && same->getPointerOperand() == field->getPointerOperand() &&
+           flows_to(same, shapes_the_match);
+  });
+}
+
+// for (length = 32; length > 0; length--) find(address & mask(length)), or with mask <<= 1.
+bool tries_each_length(const Value* mask) {
+  const auto is_counter = [](const Value* value) {
+    return may_become(value, [](const Value* start) {
+      return llvm::is_contained({32, 64, 128}, constant_of(start).value_or(0));
+    });
+  };
+  const bool shortens =
+      is_prefix_mask(mask)
+          ? comes_from(mask, is_counter, 3)
+          : may_become(mask, [](auto start) { return constant_of(start) == 0xffffffff; }) &&
+                may_become(mask,
+                           [](auto next) { return constant_operand(Instruction::Shl, next) == 1; });
+  return shortens && flows_to(mask, [](const llvm::Use& use) {
+           return isa<llvm::CallBase, llvm::GetElementPtrInst, llvm::StoreInst>(use.getUser());
+         });
+}
+
+}  // namespace
+
+void measure_searches(const Body& body, Measures& measures) {
+  for (const Value& parameter : body.function.args()) measure_comparisons(&parameter, measures);
+  for (const Instruction* step : body.instructions) {
+    measure_comparisons(step, measures);
+    const MaskedTest test = masked_test_of(body, *step);
+    const bool in_loop = body.depth_of(step) > 0;
+    measures[kMaskedTests] += test != MaskedTest::kNo;
+    measures[kMaskedTestsInLoops] += test != MaskedTest::kNo && in_loop;
+    measures[kPrefixTests] += test == MaskedTest::kUpToALength;
+    measures[kMaskedCopies] += is_masked_copy(step);
+    measures[kPrefixMasks] += is_prefix_mask(step);
+    measures[kLengthProbes] += in_loop && tries_each_length(step);
+    measures[kLinksMade] += links_nodes(step);
+  }
+  for (const llvm::Loop* loop : body.loops)
+    measures[kEarlyExits] += loop->getExitingBlock() == nullptr;
+  const Value* rank = find_rank(body);
+  measures[kRankings] = rank != nullptr || keeps_an_entry(body);
+  measures[kRankingsByLength] = rank != nullptr && is_a_length(body, rank);
+}
+
+}  // namespace offramp
