@@ -7,7 +7,7 @@ from contextlib import chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from measure import Command, one_core, time_process
+from measure import Command, one_core, run_quietly, time_process
 from table import Cost, Row
 from traffic import SMALL, Traffic
 
@@ -29,25 +29,32 @@ def start_up(offramp: Path) -> Iterator[Row]:
         yield Row(f"`{flag}`", "", time_process([offramp, flag]), empty)
 
 
-def scan(offramp: Path) -> Iterator[Row]:
+def sample_sources(offramp: Path) -> list[Path]:
     if not offramp.with_name("offramp-scan").exists():
         print("skipped: this build lacks scan", file=sys.stderr)
+        return []
+    return sorted((offramp.parent / "data/scan/samples").resolve().glob("*/*.c"))
+
+
+def scan_with_cache(offramp: Path, sources: list[Path], cache: str) -> Command:
+    return ["env", f"XDG_CACHE_HOME={cache}", offramp, "scan", *sources]
+
+
+def first_scan(offramp: Path, sources: list[Path]) -> Cost:
+    with TemporaryDirectory() as cache:
+        forget = ["sh", "-c", 'rm -rf "$0/offramp" && exec "$@"', cache]
+        return time_process([*forget, *scan_with_cache(offramp, sources, cache)])
+
+
+def scan(offramp: Path) -> Iterator[Row]:
+    if not (sources := sample_sources(offramp)):
         return
-    sources = sorted((offramp.parent / "data/scan/samples").glob("*/*.c"))
-    with one_core():
-        # Given many files, Clang writes each one's output into the current folder.
-        with TemporaryDirectory() as folder, chdir(folder):
-            peers = peer("clang -O1 -c", ["clang-22", "-O1", "-c", *sources])
-        with TemporaryDirectory() as folder:
-            scan: Command = [
-                "env",
-                f"XDG_CACHE_HOME={folder}/cache",
-                offramp,
-                "scan",
-                *sources,
-            ]
-            forget = ["sh", "-c", 'rm -rf "$0/cache" && exec "$@"', folder]
-            first, again = time_process([*forget, *scan]), time_process(scan)
+    # Given many files, Clang writes each one's output into the current folder.
+    with one_core(), TemporaryDirectory() as folder, chdir(folder):
+        peers = peer("clang -O1 -c", ["clang-22", "-O1", "-c", *sources])
+        first = first_scan(offramp, sources)
+        run_quietly(cached := scan_with_cache(offramp, sources, folder))
+        again = time_process(cached)
     yield Row("`scan`", f"{len(sources)} C files", first, peers)
     yield Row("`scan`", "the same, from its cache", again, peers)
 

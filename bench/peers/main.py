@@ -8,11 +8,12 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import commands
+import growth
 import training
 from table import Row, as_markdown, as_text
 from traffic import Traffic
 
-PARTS = ["inference", "features", "classify", "bundles", "train", "scan"]
+PARTS = ["inference", "features", "classify", "bundles", "train", "scan", "growth"]
 PYTHON_PEERS = [
     "sklearn",
     "skl2onnx",
@@ -80,6 +81,8 @@ def measure(options: argparse.Namespace, traffic: Traffic) -> Iterator[Row]:
         yield from commands.bundles(traffic, files, options.packets)
     if "train" in options.only:
         yield from training.rows_for(traffic, options.packets)
+    if "growth" in options.only:
+        yield from growth.rows_for(traffic, files["dt_d11"])
     if "inference" in options.only:
         yield from inference.rows_for(traffic, models, options.seed)
 
