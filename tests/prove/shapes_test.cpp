@@ -84,6 +84,12 @@ TEST(AesShapes, ModesWithTagsTweaksAndObjectsAreTested) {
     expect_tested({aes_shapes()}, "aes", {{function, encrypts + mode}});
 }
 
+TEST(AesShapes, GcmsHashIsNoPartOfAes) {
+  const Findings findings = run_sources({aes_shapes()}, {{"gcm", "aes"}, {"ghash", "aes"}}, "-O0");
+  EXPECT_TRUE(findings.at("gcm").tested);
+  EXPECT_FALSE(findings.at("ghash").tested) << summary(findings.at("ghash"));
+}
+
 TEST(AesShapes, AWrongTagIsNotTested) {
   const std::string source = changed(changed(aes_shapes(), "{0x39,", "{0x3a,"), "* 0xe1", "* 0xe3");
   expect_untested(source, {{"ccm", "aes"}, {"gcm", "aes"}});

@@ -90,6 +90,7 @@ std::vector<Credit> credits_of(Runner& runner, const Verdict& verdict) {
          .keeps_more = has_callees && credits.empty() && keeps_more(runner, verdict, *outcome)});
     fillers.merge(table_fillers(runner.program(), step));
   }
+  if (verdict.has_other_arithmetic) return credits;
   const uint64_t main = spent_in(verdict.protocol.main_step().function->object);
   for (const auto& [object, total] : after) {
     const Function& callee = runner.program().function(object);

@@ -168,8 +168,14 @@ std::vector<Examiner::Tester> Examiner::testers_for_neighbour(const Finding& fin
   std::vector<Tester> testers;
   if (is_shown(finding) && finding.algorithm != "hash") return testers;
   if (shown_.contains("aes")) testers.emplace_back(test_aes_step);
-  if (shown_.contains("checksum")) testers.emplace_back(test_checksum_parts);
-  if (shown_.contains("crc") || is_shown(finding)) testers.emplace_back(test_crc_parts);
+  // A mere caller of a sum would pass as well.
+  const auto add_unless_a_caller = [&](auto tester) {
+    testers.emplace_back([tester](const Subject& subject) {
+      return has_large_callee(subject.runner.program(), subject.function, 30) ? std::nullopt : tester(subject);
+    });
+  };
+  if (shown_.contains("checksum")) add_unless_a_caller(test_checksum_parts);
+  if (shown_.contains("crc") || is_shown(finding)) add_unless_a_caller(test_crc_parts);
   return testers;
 }
 

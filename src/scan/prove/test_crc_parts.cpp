@@ -309,14 +309,6 @@ std::optional<Verdict> test_crc_parts(const Subject& subject) {
   constexpr size_t kMostParameters = 5;
   if (subject.function.parameters.size() > kMostParameters) return std::nullopt;
   const bool is_expected = subject.is_likely && subject.guess == "crc";
-  // A caller of a CRC would pass as well.
-  const auto is_large = [&](const Function* callee) {
-    return callee != &subject.function &&
-           subject.runner.program().code(*callee).instructions.size() > 30;
-  };
-  if (!is_expected &&
-      std::ranges::any_of(subject.runner.program().reach(subject.function).functions, is_large))
-    return std::nullopt;
   Choices integers = {{Use::kGiven}};
   if (std::ranges::any_of(subject.function.parameters, &Type::is_pointer))
     integers.push_back({Use::kLength, 8});

@@ -68,6 +68,7 @@ struct Verdict {
   // A run that gave the reference's answer, which also speaks for the other functions in it.
   Protocol protocol;
   Inputs inputs;
+  bool has_other_arithmetic = false;  // As GCM has GHASH. The run then speaks only for its steps.
   std::vector<Verdict> variants;  // What it computes with other partners, as SHA-224 is to SHA-256.
 
   std::optional<Recipe> recipe;
