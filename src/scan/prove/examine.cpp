@@ -48,7 +48,7 @@ std::vector<Verdict> examine(const Project& project, std::span<const Finding> fi
   std::vector<std::vector<Credit>> credits(files.size());
   std::atomic<size_t> done = 0;
   parallel_for(files.size(), [&](size_t file) {
-    Examiner examiner(project, findings, files[file].first, Effort::kUsual);
+    Examiner examiner(project, findings, files[file].first);
     for (const size_t i : files[file].second) verdicts[i] = examiner.examine(findings[i]);
     credits[file] = examiner.credits();
     progress("Running", ++done, 2 * files.size());
@@ -60,7 +60,7 @@ std::vector<Verdict> examine(const Project& project, std::span<const Finding> fi
     if (so_far[i].tested) tested.insert(findings[i].symbol);
   }
   parallel_for(files.size(), [&](size_t file) {
-    Examiner examiner(project, findings, files[file].first, Effort::kMore);
+    Examiner examiner(project, findings, files[file].first, so_far);
     for (const size_t i : still_open(files[file].second, findings, so_far)) {
       if (auto verdict = examiner.examine_again(findings[i], tested.contains(findings[i].core)))
         verdicts[i] = std::move(*verdict);

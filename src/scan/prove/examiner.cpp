@@ -23,6 +23,34 @@ bool has_costlier_tests(std::string_view algorithm) {
          algorithm == "checksum";
 }
 
+// It may then be a mere caller of the function that does the sum.
+bool hands_on_an_address(const Subject& subject) {
+  return std::ranges::any_of(subject.runner.program().reach(subject.function).functions,
+                             [&](const Function* callee) {
+                               return callee != &subject.function &&
+                                      std::ranges::any_of(callee->parameters, &Type::is_pointer);
+                             });
+}
+
+// A function's nearest callers. For an HMAC also what may be its update, which is too plain to be
+// noticed.
+std::vector<const Function*> witnesses_of(Program& program, const Finding& finding) try {
+  constexpr size_t kMost = 6;
+  std::vector<const Function*> witnesses = {program.find(finding.symbol)};
+  if (witnesses[0] == nullptr) return {};
+  for (size_t i = 0; i < std::min(witnesses.size(), kMost); ++i)
+    append(witnesses, program.callers_of(*witnesses[i]));
+  witnesses.resize(std::min(witnesses.size(), kMost));
+  if (finding.algorithm != "hmac") return witnesses;
+  for (const Function* partner : program.functions_in(finding.symbol.unit)) {
+    if (partner->parameters.size() == 3 && witnesses.size() < 2 * kMost)
+      witnesses.push_back(partner);
+  }
+  return witnesses;
+} catch (const Trap&) {
+  return {};  // The file has more functions than the machine can number.
+}
+
 template <typename Testers = std::initializer_list<std::optional<Verdict> (*)(const Subject&)>>
 std::optional<Verdict> first_verdict(const Testers& testers, const Subject& subject) {
   for (const auto& tester : testers) {
@@ -34,10 +62,16 @@ std::optional<Verdict> first_verdict(const Testers& testers, const Subject& subj
 }  // namespace
 
 Examiner::Examiner(const Project& project, std::span<const Finding> findings, size_t unit,
-                   Effort effort)
-    : project_(project), findings_(findings), unit_(unit), effort_(effort), program_(project) {
-  for (const Finding& finding : findings) {
-    if (finding.symbol.unit == unit && is_shown(finding)) shown_.insert(finding.algorithm);
+                   std::span<const Verdict> so_far)
+    : project_(project),
+      findings_(findings),
+      unit_(unit),
+      effort_(so_far.empty() ? Effort::kUsual : Effort::kMore),
+      program_(project) {
+  for (size_t i = 0; i < so_far.size(); ++i) {
+    if (findings[i].symbol.unit == unit && is_shown(findings[i]))
+      found_.insert(findings[i].algorithm);
+    if (findings[i].symbol.unit == unit && so_far[i].tested) found_.insert(so_far[i].algorithm);
   }
 }
 
@@ -167,35 +201,22 @@ std::vector<Examiner::Tester> Examiner::costlier_testers(const Finding& finding,
 std::vector<Examiner::Tester> Examiner::testers_for_neighbour(const Finding& finding) const {
   std::vector<Tester> testers;
   if (is_shown(finding) && finding.algorithm != "hash") return testers;
-  if (shown_.contains("aes")) testers.emplace_back(test_aes_step);
-  // A mere caller of a sum would pass as well.
+  if (found_.contains("aes")) testers.emplace_back(test_aes_step);
   const auto add_unless_a_caller = [&](auto tester) {
     testers.emplace_back([tester](const Subject& subject) {
-      return has_large_callee(subject.runner.program(), subject.function, 30) ? std::nullopt : tester(subject);
+      return hands_on_an_address(subject) ? std::nullopt : tester(subject);
     });
   };
-  if (shown_.contains("checksum")) add_unless_a_caller(test_checksum_parts);
-  if (shown_.contains("crc") || is_shown(finding)) add_unless_a_caller(test_crc_parts);
+  if (found_.contains("checksum")) add_unless_a_caller(test_checksum_parts);
+  if (found_.contains("crc")) add_unless_a_caller(test_crc_table);
+  if (found_.contains("crc") || is_shown(finding)) add_unless_a_caller(test_crc_parts);
   return testers;
 }
 
 // A function that cannot be called by itself may run within a caller that can. The caller may do
 // more besides, so the test speaks only for the other functions in it.
 void Examiner::call_witnesses(const Finding& finding) {
-  constexpr size_t kMost = 6;
-  std::vector<const Function*> witnesses = {program_.find(finding.symbol)};
-  if (witnesses[0] == nullptr) return;
-  for (size_t i = 0; i < std::min(witnesses.size(), kMost); ++i)
-    append(witnesses, program_.callers_of(*witnesses[i]));
-  witnesses.resize(std::min(witnesses.size(), kMost));
-  if (finding.algorithm == "hmac") {
-    // Its update is too plain to be noticed.
-    for (const Function* partner : program_.functions_in(unit_)) {
-      if (partner->parameters.size() == 3 && witnesses.size() < 2 * kMost)
-        witnesses.push_back(partner);
-    }
-  }
-  for (const Function* witness : witnesses) {
+  for (const Function* witness : witnesses_of(program_, finding)) {
     if (!examined_again_.insert(witness->symbol).second) continue;
     const size_t first = credits_.size();
     examine({.algorithm = finding.algorithm, .confidence = 1, .symbol = witness->symbol});
@@ -219,7 +240,7 @@ Partners& Examiner::digest_partners() {
   if (effort_ == Effort::kUsual) return partners;
   add_siblings(partners, program_, project_, unit_);
   // An HMAC is told its digest by a descriptor from that digest's file.
-  if (shown_.contains("hmac"))
+  if (found_.contains("hmac"))
     append(partners.descriptors, partners_around(program_, project_, unit_, digests).descriptors);
   return partners;
 }

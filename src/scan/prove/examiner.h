@@ -13,12 +13,14 @@ namespace offramp::proof {
 
 class Examiner {
  public:
-  Examiner(const Project& project, std::span<const Finding> findings, size_t unit, Effort effort);
+  // `so_far` has each finding's verdict from a first round, if this is the second.
+  Examiner(const Project& project, std::span<const Finding> findings, size_t unit,
+           std::span<const Verdict> so_far = {});
 
-  // With Effort::kUsual, it tries the usual ways to call a function.
+  // The first round tries the usual ways to call a function.
   Verdict examine(const Finding& finding);
-  // With Effort::kMore, it tries the costlier ways if the finding is worth them, and then the
-  // function's callers. None unless the function itself is then tested.
+  // The second tries the costlier ways if the finding is worth them, and then the function's
+  // callers. None unless the function itself is then tested.
   std::optional<Verdict> examine_again(const Finding& finding, bool has_tested_core);
 
   const std::vector<Credit>& credits() const { return credits_; }
@@ -48,7 +50,7 @@ class Examiner {
   size_t unit_;
   Effort effort_;
   Program program_;
-  std::set<std::string_view> shown_;  // The classes that detection has found in the file.
+  std::set<std::string_view> found_;  // The file's classes after the first round.
   std::optional<Partners> digest_partners_;
   std::map<std::string, std::optional<Partners>> near_partners_;
   std::map<std::string, std::optional<Partners>> far_partners_;

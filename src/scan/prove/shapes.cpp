@@ -87,12 +87,6 @@ Protocol without_idle_steps(Runner& runner, Protocol protocol, const Inputs& inp
   return protocol;
 }
 
-bool has_large_callee(Program& program, const Function& function, size_t most_instructions) {
-  return std::ranges::any_of(program.reach(function).functions, [&](const Function* callee) {
-    return callee != &function && program.code(*callee).instructions.size() > most_instructions;
-  });
-}
-
 bool passes(const Protocol& protocol, Use use) {
   return std::ranges::count(protocol.planted, use, &Place::use) > 0 ||
          std::ranges::any_of(protocol.steps,

@@ -42,9 +42,6 @@ std::vector<Protocol> with_counts(Program& program, const Step& step,
 // Without those steps before the main one that take no key and make no difference to the answer.
 Protocol without_idle_steps(Runner& runner, Protocol protocol, const Inputs& inputs);
 
-// Whether a function calls any but small helpers, such as load a word.
-bool has_large_callee(Program& program, const Function& function, size_t most_instructions);
-
 // Whether any step is given that input.
 bool passes(const Protocol& protocol, Use use);
 

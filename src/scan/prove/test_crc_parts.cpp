@@ -168,7 +168,7 @@ class Remainder {
     const Step& step = protocol_.steps[0];
     if (step.find(Use::kLength)) return;
     for (const Field& field : runner_.program().fields_read(*step.function, position)) {
-      if (!field.is_count || field.offset + field.size > kFrameRoom) continue;
+      if (!field.is_count || field.size > 8 || field.offset > kFrameRoom - field.size) continue;
       base_.given[position][field.offset] = length;
       for (size_t at = 0; at < field.size; ++at) held_.emplace(position, field.offset + at);
     }

@@ -51,7 +51,11 @@ std::optional<Verdict> as_near_miss(const Subject& subject, Protocol protocol,
   }
   const Reach reach = subject.runner.program().reach(subject.function);
   // With helpers of any size, it may well be a sound construction on top of the digest.
-  if (has_large_callee(subject.runner.program(), subject.function, 60)) return std::nullopt;
+  const auto is_large = [&](const Function* one) {
+    return subject.runner.program().code(*one).instructions.size() > 60;
+  };
+  if (std::any_of(reach.functions.begin() + 1, reach.functions.end(), is_large))
+    return std::nullopt;
   for (const Digest& digest : known_digests()) {
     if (outcome.buffer(protocol, Use::kOutput).count(kWritten) != digest.size ||
         !has_round_constants(subject.runner.program(), reach, digest.algorithm)) {
