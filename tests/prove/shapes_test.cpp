@@ -33,12 +33,14 @@ TEST(CrcShapes, TheDataAndTheResultMayBeElsewhere) {
                  {"length_by_address", xmodem},
                  {"past_a_window", xmodem},
                  {"verifies", xmodem},
+                 {"is_expected", xmodem},
+                 {"takes_parameters", "refin=false refout=false"},
                  {"takes_a_table", "refin=true refout=true"},
                  {"takes_a_model", "refin=false refout=false"}});
 }
 
-constexpr std::array kCrcPieces = {"one_bit",   "of_bits",       "needs_zeros",  "of_words",
-                                   "in_halves", "seals_a_frame", "fills_a_table"};
+constexpr std::array kCrcPieces = {"one_bit",  "of_a_field", "of_bits",       "needs_zeros",
+                                   "of_words", "in_halves",  "seals_a_frame", "fills_a_table"};
 
 TEST(CrcShapes, APieceHasItsPolynomial) {
   ByFunction parameters;
@@ -59,19 +61,45 @@ TEST(CrcShapes, NoDamagedPieceIsTested) {
       changed(program("crc_pieces.c"), "? 0x1021 : 0", "? 0x1021 + (crc % 32 == 1) : 0"), guesses);
 }
 
-TEST(ChecksumShapes, AVerifierAndAPacketsStructAreTested) {
+TEST(CrcShapes, ATableMayBeAStaticThatItsFirstUseBuilds) {
+  const std::string source = R"(
+    #include <cstdint>
+    static const uint8_t* build() {
+      auto* table = new uint8_t[256];
+      for (int i = 0; i < 256; i++) {
+        table[i] = i;
+        for (int bit = 0; bit < 8; bit++) table[i] = table[i] << 1 ^ (table[i] >> 7) * 7;
+      }
+      return table;
+    }
+    extern "C" uint8_t crc(const uint8_t* data, int length) {
+      static const uint8_t* const table = build();
+      uint8_t crc = 0;
+      while (length--) crc = table[crc ^ *data++];
+      return crc;
+    })";
+  const Finding finding = run_sources({source}, {{"crc", "hash"}}, "-O0").at("crc");
+  EXPECT_THAT(parameters_text(finding), testing::HasSubstr("CRC-8/SMBUS"));
+}
+
+TEST(ChecksumShapes, AVerifierAHalfFoldedSumAndAPacketsStructAreTested) {
   const std::string source = R"(
     static unsigned short fold(unsigned long sum, const unsigned char *p, int n) {
       for (int i = 0; i < n; i++) sum += p[i] << (i % 2 ? 0 : 8);
       return sum == 0 ? 0 : 1 + (sum - 1) % 0xffff;
     }
     int verifies(const unsigned char *p, int n) { return fold(0, p, n) == 0xffff; }
+    unsigned folds_once(unsigned sum, const unsigned char *p, int n) {
+      for (int i = 0; i < n; i++) sum += p[i] << (i % 2 ? 0 : 8);
+      return (sum & 0xffff) + (sum >> 16);
+    }
     struct packet { unsigned short from[2], to[2]; unsigned char *data; int length; };
     unsigned short of_packet(const struct packet *p) {
       return ~fold(p->from[0] + p->from[1] + p->to[0] + p->to[1] + 17 + p->length, p->data, p->length);
     })";
   expect_tested({source}, "checksum",
                 {{"verifies", "name=Internet checksum"},
+                 {"folds_once", "name=Internet checksum form=partial words=big-endian"},
                  {"of_packet", "name=Internet checksum form=composite"}});
 }
 
@@ -96,7 +124,8 @@ TEST(AesShapes, AWrongTagIsNotTested) {
 }
 
 TEST(AesShapes, EachPieceIsTestedWithoutTheOthers) {
-  expect_tested({aes_shapes()}, "aes", {{"mix_columns", "name=AES"}, {"sub_word", "name=AES"}});
+  expect_tested({aes_shapes()}, "aes",
+                {{"mix_columns", "name=AES"}, {"sub_bytes", "name=AES"}, {"sub_word", "name=AES"}});
   expect_untested(changed(aes_shapes(), "sbox[0] = 0x63", "sbox[0] = 0x64"), {{"sub_word", "aes"}});
 
   // Only a caller knows how many rounds there are.

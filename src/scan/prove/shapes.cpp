@@ -54,13 +54,12 @@ std::vector<Setting> pointers_to_next_context(Program& program, const Step& step
 std::vector<Protocol> with_counts(Program& program, const Step& step,
                                   std::span<const uint64_t> values) {
   constexpr size_t kMostCounts = 3;
-  std::vector<Field> counts;
-  if (const auto context = step.find(Use::kContext))
-    counts = program.fields_read(*step.function, *context);
+  std::vector<Field> counts = program.fields_read(*step.function, *step.find(Use::kContext));
   std::erase_if(counts, [](const Field& field) {
     return !field.is_count || field.offset >= nth_context(1).value;
   });
-  std::vector<Protocol> protocols = {{{step}}};
+  const std::vector<Setting> pointers = pointers_to_next_context(program, step);
+  std::vector<Protocol> protocols = {{.steps = {step}, .settings = pointers}};
   if (counts.size() > kMostCounts) return protocols;
   for (const Field& count : counts) {
     for (const Protocol& without : std::vector(protocols)) {
@@ -71,7 +70,7 @@ std::vector<Protocol> with_counts(Program& program, const Step& step,
   }
   // What a function compares it mostly needs.
   std::stable_partition(protocols.begin() + 1, protocols.end(), [&](const Protocol& protocol) {
-    return protocol.settings.size() == counts.size();
+    return protocol.settings.size() == pointers.size() + counts.size();
   });
   return protocols;
 }

@@ -15,7 +15,9 @@ std::optional<int> oddness(const Step& step) {
   const auto count = [&](Use use) { return step.count(use); };
   const int views = count(Use::kSlice) + count(Use::kRange) + count(Use::kStream);
   const int chains = count(Use::kChain);
-  const int bounds = count(Use::kLength) + count(Use::kEnd) + count(Use::kDataSize) + views;
+  // A container may come with the length of the part that counts.
+  const int parts = (count(Use::kSlice) + count(Use::kRange)) * count(Use::kLength);
+  const int bounds = count(Use::kLength) + count(Use::kEnd) + count(Use::kDataSize) + views - parts;
   if (count(Use::kData) + views + chains != 1 || bounds > 1 || count(Use::kConstant) > 2 ||
       count(Use::kPieces) > chains ||
       count(Use::kEnd) + count(Use::kDataSize) > count(Use::kData)) {
@@ -25,8 +27,8 @@ std::optional<int> oddness(const Step& step) {
   if (count(Use::kOutput) > 0 && count(Use::kContext) > 0 && bounds == 0) return std::nullopt;
   // One that fits a plain struct of an address and a length may fit a longer chain too.
   if (chains > 0) return 2 * count(Use::kConstant) + 1 - count(Use::kPieces) - bounds;
-  return 2 * count(Use::kConstant) + (bounds == 0 ? 5 : views) + 3 * count(Use::kDataSize) +
-         (is_by_value(step) ? 1 : 0);
+  return 2 * count(Use::kConstant) + (bounds == 0 ? 5 : views) +
+         3 * (count(Use::kDataSize) + parts) + (is_by_value(step) ? 1 : 0);
 }
 
 bool answers(const Step& step) {
@@ -246,6 +248,32 @@ bool try_variables(Runner& runner, const Step& step, const Accept& accept) {
   });
 }
 
+// A function for any CRC takes its data and length, and many numbers. Two of those are its
+// polynomial and its width.
+bool try_models(Runner& runner, const Function& function, const Accept& accept) {
+  const std::vector<Type>& types = function.parameters;
+  if (types.size() < 4 || types.size() > 9 ||
+      std::ranges::count_if(types, &Type::is_integer) + 1 != std::ssize(types))
+    return false;
+  const size_t data = std::ranges::find_if(types, &Type::is_pointer) - types.begin();
+  if (data + 1 >= types.size()) return false;
+  Step plain = {&function, std::vector<Argument>(types.size())};
+  plain.arguments[data] = {Use::kData};
+  plain.arguments[data + 1] = {Use::kLength, 8};
+  for (Step& step : with_polynomials(plain)) {
+    for (Argument& width : step.arguments) {
+      if (width != Argument()) continue;
+      for (const uint64_t bits : {32, 16, 8}) {
+        width.value = bits;
+        if (try_step({.runner = &runner, .protocol = {{step}}, .is_generic = true}, accept))
+          return true;
+      }
+      width.value = 0;
+    }
+  }
+  return false;
+}
+
 bool reads_a_file(Program& program, const Function& function) {
   return std::ranges::count(program.code(function).instructions, Op::kReceive, &Instruction::op) >
          0;
@@ -274,7 +302,7 @@ void for_each_sum(Runner& runner, const Function& function, bool try_harder, con
   }
   if (try_after_start(runner, steps, accept) || !try_harder) return;
   runner.allow(1'000'000, 100'000, 1000);
-  any_step(try_given_crcs);
+  if (!any_step(try_given_crcs)) try_models(runner, function, accept);
 }
 
 std::vector<Sum> with_start_and_finish(const Sum& sum) {

@@ -65,10 +65,13 @@ std::optional<Verdict> expands_key(Runner& runner, const Protocol& protocol) {
 
 // The ways in which a protocol's context may hold a key schedule, going by what it reads.
 std::vector<CipherMatch> with_schedule(Protocol protocol, const Buffer& context) {
+  size_t unset = context.count(kRead);
+  for (const Setting& setting : protocol.settings) unset -= std::min(unset, setting.bytes.size());
   std::vector<CipherMatch> matches;
   for (const Cipher& cipher : known_ciphers()) {
+    // It may read a few flags beside the schedule, but no IV.
     const size_t size = schedule_size(cipher.key_size);
-    if (cipher.name != "AES" || cipher.mode != "ECB" || context.count(kRead) - size > 12) continue;
+    if (cipher.name != "AES" || cipher.mode != "ECB" || unset - size > 12) continue;
     for (const size_t offset : runs_of(context, size, kRead)) {
       for (const auto& [key_word, word] : {std::pair{1U, 1U}, {4, 1}, {4, 4}}) {
         protocol.planted = {{Use::kSchedule, offset, size, key_word}};
@@ -134,6 +137,18 @@ Place result_of(const Step& step) {
   return {step.find(Use::kOutput) ? Use::kOutput : is_in_place ? Use::kData : Use::kReturned};
 }
 
+// The state is an argument, or is all that the function touches of its context.
+std::optional<Protocol> with_state(Runner& runner, const Step& step) {
+  if (step.find(Use::kData)) return Protocol{.steps = {step}, .result = result_of(step)};
+  const std::optional<Outcome> outcome = runner.run({{step}}, {});
+  const std::vector<size_t> offsets =
+      outcome ? runs_of(outcome->context, 16, kRead | kWritten, 1) : std::vector<size_t>();
+  if (offsets.size() != 1) return std::nullopt;
+  return Protocol{.steps = {step},
+                  .planted = {{Use::kData, offsets[0], 16}},
+                  .result = {Use::kContext, offsets[0], 16}};
+}
+
 }  // namespace
 
 std::optional<Verdict> test_aes_schedule(const Subject& subject) {
@@ -196,14 +211,14 @@ std::optional<Verdict> test_aes_step(const Subject& subject) {
   runner.allow(300'000, subject.fuel(50'000), 0);
   for (const Step& step : steps_for(
            subject.function, {{Use::kData}, {Use::kOutput}, {Use::kContext}}, {{Use::kData}})) {
-    if (!step.find(Use::kData)) continue;
-    const Protocol protocol = {.steps = {step}, .result = result_of(step)};
-    const std::optional<Outcome> outcome = runner.run(protocol, {.data = Bytes(16)});
+    const std::optional<Protocol> protocol = with_state(runner, step);
+    const auto outcome = protocol ? runner.run(*protocol, {.data = Bytes(16)}) : std::nullopt;
     if (!outcome || outcome->context.count(kRead) > 0) continue;
-    const size_t size = outcome->buffer(protocol, protocol.result.use).extent(kWritten);
+    const Place& result = protocol->result;
+    const size_t size = outcome->buffer(*protocol, result.use).extent(kWritten) - result.offset;
     // Other ciphers look bytes up in AES's box too.
     if (size != 16 && size != 4 && (size != 1 || !subject.is_likely)) continue;
-    if (auto verdict = takes_steps(runner, protocol, size)) return verdict;
+    if (auto verdict = takes_steps(runner, *protocol, size)) return verdict;
   }
   return std::nullopt;
 }

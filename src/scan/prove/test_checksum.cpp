@@ -46,6 +46,7 @@ std::optional<Verdict> test_checksum(const Sum& sum, std::string_view guess) {
   const bool has_more_words = sum.takes_a_value() && sum.protocol.main_step().find(Use::kConstant);
   if (sum.result_width < 16 || too_short || has_more_words || !moves_like_a_sum(sum, 0))
     return std::nullopt;
+  std::optional<Verdict> near_miss;
   for (const auto form :
        {ChecksumFunction::kComplemented, ChecksumFunction::kFolded, ChecksumFunction::kPartial}) {
     // Adding up words is common enough, so a sum that is never folded needs the guess's word too.
@@ -72,16 +73,19 @@ std::optional<Verdict> test_checksum(const Sum& sum, std::string_view guess) {
       const std::unique_ptr<Algebra> algebra = checksum_algebra(function);
       reference.algebra = algebra.get();
       Verdict verdict = check(sum, reference, function);
-      if (!verdict.tested && !verdict.near_miss) return std::nullopt;
+      if (!verdict.tested && !verdict.near_miss) return near_miss;
       verdict.algorithm = "checksum";
       verdict.parameters = parameters_of(function);
       verdict.recipe.reset();
       verdict.irreplaceable =
           "a card computes the Internet checksum as it sends a packet, not on request";
-      return verdict;
+      if (verdict.tested) return verdict;
+      // A sum that is folded too little to fit 16 bits is still a sound partial one.
+      if (!near_miss) near_miss = std::move(verdict);
+      break;
     }
   }
-  return std::nullopt;
+  return near_miss;
 }
 
 bool is_surely_no_checksum(const Sum& sum) {

@@ -8,6 +8,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <ranges>
 
 #include "scan/prove/crc_parameters.h"
 #include "scan/prove/shapes.h"
@@ -183,8 +185,14 @@ class Remainder {
   bool holds_no_data() const {
     const Step& step = protocol_.steps[0];
     if (flips_.size() >= kFewestInFrame) return true;
-    return !step.find(Use::kLength) &&
-           (!step.find(Use::kConstant) || flips_.front().position != flips_.back().position);
+    if (step.find(Use::kLength)) {
+      // It may count bits.
+      std::map<size_t, size_t> bits;
+      for (const Flips& byte : flips_)
+        bits[byte.position] += 8 - std::ranges::count(byte.of_bit, 0);
+      return std::ranges::count(bits | std::views::values, base_.data.size()) > 0;
+    }
+    return !step.find(Use::kConstant) || flips_.front().position != flips_.back().position;
   }
 
   Inputs random_inputs(uint64_t salt) const {
@@ -309,13 +317,11 @@ std::optional<Verdict> test_crc_parts(const Subject& subject) {
   constexpr size_t kMostParameters = 5;
   if (subject.function.parameters.size() > kMostParameters) return std::nullopt;
   const bool is_expected = subject.is_likely && subject.guess == "crc";
-  Choices integers = {{Use::kGiven}};
-  if (std::ranges::any_of(subject.function.parameters, &Type::is_pointer))
-    integers.push_back({Use::kLength, 8});
+  Choices integers = {{Use::kGiven}, {Use::kLength, 8}};
   if (is_expected) append(integers, constants({8, 0, 1}));
   std::vector<Step> steps = steps_for(subject.function, {{Use::kGiven}}, integers);
   std::ranges::stable_sort(steps, {}, [](const Step& step) { return step.count(Use::kConstant); });
-  subject.runner.allow(is_expected ? 2'000'000 : 300'000, 50'000, 0);
+  subject.runner.allow(subject.is_likely ? 2'000'000 : 300'000, 50'000, 0);
   for (const Step& step : steps) {
     for (const InputForm form : kInputForms) {
       Remainder remainder(subject.runner, step, form);

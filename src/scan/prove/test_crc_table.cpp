@@ -45,12 +45,19 @@ std::vector<Bytes> tables_left(Runner& runner, const Step& step, const Outcome& 
     offsets.resize(std::min<size_t>(offsets.size(), 9));
     for (const size_t at : offsets)
       tables.push_back(slice(context.after, at, context.extent(kWritten) - at));
+    // A vector keeps it on the heap.
+    for (size_t at = 0; at < 64; at += 8) {
+      const uint64_t address = to_number(slice(context.after, at, 8));
+      if (object_of(address) >= kFirstHeapObject)
+        tables.push_back(runner.machine().bytes_from(address));
+    }
   }
   // One that takes data and gives a number may fill a table too, but is to be judged by the number.
-  if (step.find(Use::kContext) || (step.function->result.is_integer() && !step.arguments.empty()))
+  if (outcome.context.count(kUsed) > 0 ||
+      (step.function->result.is_integer() && !step.arguments.empty()))
     return tables;
   for (const uint64_t variable : runner.program().reach(*step.function).variables) {
-    Bytes bytes = runner.machine().variable_from(address_of(variable));
+    Bytes bytes = runner.machine().bytes_from(address_of(variable));
     if (!bytes.empty() && bytes != runner.program().variable(variable).image)
       tables.push_back(std::move(bytes));
   }

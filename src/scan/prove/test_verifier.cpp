@@ -37,15 +37,17 @@ std::vector<Trailer> trailers(std::string_view algorithm) {
   return all;
 }
 
-Inputs frame(const Trailer& trailer, uint64_t salt) {
+// The trailer may also be an argument of its own.
+Inputs frame(const Protocol& protocol, const Trailer& trailer, uint64_t salt) {
   const Bytes data = random_bytes(18 + 2 * (salt % 12), salt);
+  if (passes(protocol, Use::kSeed)) return {.data = data, .seed = trailer.of(data)};
   return {.data = joined(data, trailer.of(data))};
 }
 
 // It must give one answer to every sound frame, and another if any bit is flipped.
 bool tells_apart(Runner& runner, const Protocol& protocol, const Trailer& trailer,
                  const std::optional<Bytes>& sound, uint64_t salt) {
-  Inputs inputs = frame(trailer, salt);
+  Inputs inputs = frame(protocol, trailer, salt);
   if (runner.answer(protocol, inputs) != sound) return false;
   inputs.data[salt * 5 % inputs.data.size()] ^= 1 << salt % 8;
   const std::optional<Bytes> damaged = runner.answer(protocol, inputs);
@@ -59,15 +61,15 @@ std::optional<Verdict> test_verifier(const Subject& subject) {
   Runner& runner = subject.runner;
   if (subject.function.parameters.size() > 3 || !subject.function.result.is_integer())
     return std::nullopt;
-  for (const Step& step :
-       steps_for(subject.function, {{Use::kData}, {Use::kContext}}, {{Use::kLength, 8}})) {
+  for (const Step& step : steps_for(subject.function, {{Use::kData}, {Use::kContext}},
+                                    {{Use::kLength, 8}, {Use::kSeed}})) {
     if (!step.find(Use::kData) || !step.find(Use::kLength)) continue;
     const Protocol protocol = {.steps = {step}, .result = {.size = 8}};
     runner.allow(kSlowestRun, 50'000, 0);
     const std::optional<Bytes> refusal = runner.answer(protocol, {.data = random_bytes(20, 1)});
     if (!refusal || refusal != runner.answer(protocol, {.data = random_bytes(20, 2)})) continue;
     for (const Trailer& trailer : trailers(subject.guess)) {
-      const std::optional<Bytes> sound = runner.answer(protocol, frame(trailer, 0));
+      const std::optional<Bytes> sound = runner.answer(protocol, frame(protocol, trailer, 0));
       const auto passes_on = [&](uint64_t salt) {
         return tells_apart(runner, protocol, trailer, sound, salt);
       };
@@ -75,9 +77,9 @@ std::optional<Verdict> test_verifier(const Subject& subject) {
           !std::ranges::all_of(std::views::iota(uint64_t{0}, kFrames), passes_on))
         continue;
       Verdict verdict =
-          tested_piece(subject.guess, trailer.parameters, protocol, frame(trailer, 0),
-                       fmt::format("took {} frames that end in {}, and none with a bit flipped",
-                                   kFrames, trailer.name));
+          tested_piece(subject.guess, trailer.parameters, protocol, frame(protocol, trailer, 0),
+                       fmt::format("took {} frames with {}, and none with a bit flipped", kFrames,
+                                   trailer.name));
       verdict.irreplaceable = "it only says whether a frame is sound";
       return verdict;
     }

@@ -10,6 +10,15 @@ void mix_columns(uint8_t state[4][4]) {
   }
 }
 
+struct engine {
+  int busy;
+  uint8_t state[16];
+};
+
+void sub_bytes(struct engine* engine) {
+  for (int i = 0; i < 16; i++) engine->state[i] = sbox[engine->state[i]];
+}
+
 uint32_t sub_word(uint32_t word) {
   for (int i = 0; i < 4; i++) word = word << 8 | sbox[word >> 24];
   return word;

@@ -51,6 +51,18 @@ int verifies(const uint8_t* frame, int length) {
   return crc == 0;
 }
 
+int is_expected(const uint8_t* data, int length, uint16_t expected) {
+  uint16_t crc = 0;
+  while (length--) crc = with_byte(crc, *data++);
+  return crc == expected;
+}
+
+uint16_t of_a_field(uint32_t field, int width) {
+  uint16_t crc = 0;
+  while (width--) crc = shift(crc, field >> width & 1);
+  return crc;
+}
+
 uint16_t one_bit(uint16_t crc, int bit) { return shift(crc, bit & 1); }
 
 uint16_t of_bits(const char* bits, int count) {
@@ -109,6 +121,13 @@ void takes_a_model(struct model* model, const uint8_t* data, size_t length) {
     const int top = (model->value >> (model->width - 1) ^ data[i / 8] >> (7 - i % 8)) & 1;
     model->value = model->value << 1 ^ (top ? model->poly : 0);
   }
+}
+
+uint32_t takes_parameters(const uint8_t* data, size_t length, int width, uint32_t poly,
+                          uint32_t init, uint32_t xorout) {
+  struct model model = {width, poly, init};
+  takes_a_model(&model, data, length);
+  return model.value ^ xorout;
 }
 
 // It compares two bits that lie in different places, and so is right only for a byte of 0.

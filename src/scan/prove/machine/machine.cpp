@@ -213,14 +213,15 @@ std::span<uint8_t> Machine::write(uint64_t address, uint64_t size) {
 }
 
 void Machine::preset(uint64_t address, const Bytes& bytes) {
-  std::ranges::copy(bytes, access(address, bytes.size(), Touch{}));
+  std::ranges::copy(bytes, access(address, bytes.size(), kUnseen));
 }
 
-Bytes Machine::variable_from(uint64_t address) const {
-  if (object_of(address) >= variables_.size() || !variables_[object_of(address)].writable)
-    return {};
-  const Bytes& bytes = variables_[object_of(address)].bytes;
-  return slice(bytes, offset_of(address), bytes.size());
+Bytes Machine::bytes_from(uint64_t address) const {
+  const bool on_heap = object_of(address) >= kFirstHeapObject;
+  const std::vector<Object>& region = on_heap ? heap_ : variables_;
+  const uint64_t slot = object_of(address) - (on_heap ? kFirstHeapObject : 0);
+  if (slot >= region.size() || !region[slot].writable) return {};
+  return slice(region[slot].bytes, offset_of(address), region[slot].bytes.size());
 }
 
 uint64_t Machine::create(std::vector<Object>& region, size_t slot, Word size) {

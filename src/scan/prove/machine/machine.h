@@ -13,6 +13,7 @@ namespace offramp::proof {
 
 // What a run did to a byte of a watched object.
 enum Touch : uint8_t {
+  kUnseen = 0,
   kRead = 1,  // Before any write, so its first value mattered.
   kWritten = 2,
   kFirstOfWrite = 4,  // A write began here, so a field does.
@@ -60,9 +61,8 @@ class Machine {
 
   // Writes as if the bytes had always been there.
   void preset(uint64_t address, const Bytes& bytes);
-  // The bytes of a variable from an address on. None if no code has used one there, or it is
-  // constant.
-  Bytes variable_from(uint64_t address) const;
+  // An object's bytes from an address on. None if it is constant, or no code has made or used it.
+  Bytes bytes_from(uint64_t address) const;
 
   // The instructions run so far: in all, on start-up, and within each function and its callees.
   uint64_t spent() const { return spent_; }

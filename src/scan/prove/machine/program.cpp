@@ -31,6 +31,11 @@ const llvm::Function& owner(const llvm::Use& use) {
   return *llvm::cast<llvm::Instruction>(use.getUser())->getFunction();
 }
 
+bool takes_only_unused_object(const llvm::Function& function) {
+  return function.arg_size() == 1 && function.getArg(0)->getType()->isPointerTy() &&
+         function.getArg(0)->use_empty();
+}
+
 bool is_of_cpp_library(const llvm::Function& function) {
   static const llvm::Regex kLibrary("^_ZN?K?(St|Sa|Ss|9__gnu_cxx)");
   return kLibrary.match(function.getName());
@@ -79,15 +84,17 @@ class Program::Modules {
     return objects_[number];
   }
 
+  bool lacks(const llvm::GlobalValue& global) {
+    return object(number(global)).global->isDeclaration();
+  }
+
   size_t unit_of(const llvm::GlobalValue& global) const { return units_.at(global.getParent()); }
 
   Linker linker(std::vector<uint64_t>& mentions) {
     return {[this, &mentions](const llvm::GlobalValue& global) {
               return address_of(mentions.emplace_back(number(global)));
             },
-            [this](const llvm::GlobalValue& global) {
-              return object(number(global)).global->isDeclaration();
-            }};
+            [this](const llvm::GlobalValue& global) { return lacks(global); }};
   }
 
   std::vector<std::optional<Word>> constant_arguments(const llvm::CallBase& call) {
@@ -251,7 +258,8 @@ std::vector<CallSite> Program::initialisers_of(uint64_t variable) {
   for (const llvm::Use* use : uses_of(*modules_->object(variable).global)) {
     const auto* call = dyn_cast<llvm::CallBase>(use->getUser());
     const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
-    if (callee != nullptr && !callee->isIntrinsic()) {
+    // The library fills no tables, and its `__cxa_guard_release` would mark one as filled.
+    if (callee != nullptr && !modules_->lacks(*callee)) {
       calls.push_back({&function(modules_->number(*callee)), modules_->constant_arguments(*call)});
     }
     if (!isa<llvm::LoadInst, llvm::GEPOperator>(use->getUser())) {
@@ -263,6 +271,10 @@ std::vector<CallSite> Program::initialisers_of(uint64_t variable) {
       calls.push_back({user, std::vector<std::optional<Word>>(user->parameters.size(), 0)});
     } else {
       llvm::append_range(calls, calls_of(*user));
+      // A constructor or a lambda takes an object, which it may not use.
+      if (takes_only_unused_object(
+              *llvm::cast<llvm::Function>(modules_->object(user->object).global)))
+        calls.push_back({user, {0}});
     }
   }
   std::erase_if(

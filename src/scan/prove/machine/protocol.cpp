@@ -59,7 +59,7 @@ class Session {
     if (context_ != 0 && object_of(context_) < kFirstHeapObject) {
       // Variables are not watched.
       Buffer& context = outcome_.context;
-      context.after = machine_.variable_from(context_);
+      context.after = machine_.bytes_from(context_);
       context.touches.assign(context.after.size(),
                              protocol_.variable != 0 ? kRead | kWritten : kWritten);
     }
