@@ -266,6 +266,27 @@ TEST(DigestShapes, AnHmacIsGivenADescriptorFromAnotherFile) {
   EXPECT_EQ(parameters_text(finding), "name=HMAC-SHA-1");
 }
 
+TEST(DigestShapes, AnUpdateThatServesAnHmacIsStillItsDigests) {
+  const std::string source = program("crypto.c") + R"(
+    static void add_pad(struct sha1 *sha, const uint8_t *key, int size, int pad) {
+      sha1_start(sha);
+      for (int i = 0; i < 64; i++) sha1_add(sha, &(uint8_t){(i < size ? key[i] : 0) ^ pad}, 1);
+    }
+    void hmac_start(struct sha1 *both, const uint8_t *key, int size) {
+      add_pad(both, key, size, 0x36);
+      add_pad(both + 1, key, size, 0x5c);
+    }
+    void hmac_finish(struct sha1 *both, uint8_t *tag) {
+      sha1_finish(tag, both);
+      sha1_add(both + 1, tag, 20);
+      sha1_finish(tag, both + 1);
+    })";
+  const Findings findings =
+      run_sources({source}, {{"sha1_add", "hmac"}, {"hmac_start", "hmac"}}, "-O0");
+  EXPECT_EQ(parameters_text(findings.at("sha1_add")), "name=SHA-1");
+  EXPECT_EQ(parameters_text(findings.at("hmac_start")), "name=HMAC-SHA-1");
+}
+
 TEST(DigestShapes, MissingHelpersAreGuessedFromTheirNames) {
   std::string source =
       "unsigned rotl32(unsigned, int), load_be32(const void *);\nvoid put_be32(void *, "

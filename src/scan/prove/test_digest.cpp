@@ -207,8 +207,7 @@ std::optional<Verdict> test_update(const Subject& subject, Partners& partners) {
   // An HMAC's update only calls its digest's, so either of them works with either start.
   const auto is_hmac = [](const Verdict& verdict) { return verdict.algorithm == "hmac"; };
   const bool prefers_hmac =
-      subject.guess == "hmac" ||
-      (std::ranges::any_of(found, is_hmac) && calls_an_update(runner, found[0], partners));
+      std::ranges::any_of(found, is_hmac) && calls_an_update(runner, found[0], partners);
   const auto preference = [&](const Verdict& verdict) {
     return std::tuple(verdict.tested, is_hmac(verdict) == prefers_hmac,
                       verdict.algorithm == subject.guess, verdict.protocol.result.size,
