@@ -72,7 +72,7 @@ Clue examine_comparison(const FunctionNode& node, const MaskedTests& tests) {
 }
 
 std::optional<Clue> examine(const FunctionNode& node, const MaskedTests& tests) {
-  const std::optional<Clue> walk = examine_walk(node, tests);
+  std::optional<Clue> walk = examine_walk(node, tests);
   if (walk && walk->weight >= kEnough) return walk;
   if (node.measure(kLengthProbes) > 0)
     return Clue{"lpm", kFair, "looks an address up under each prefix length, longest first"};
