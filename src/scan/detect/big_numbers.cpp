@@ -117,15 +117,34 @@ class BigNumberShapes {
     return std::ranges::count_if(node.sites, test);
   }
 
-  // multiply(x, x, m) on machine words, where the product is found by doubling and adding.
-  bool squares_words(const FunctionNode& node) const {
-    return std::ranges::any_of(node.sites, [&](const Site& site) {
-      const Call& call = *site.call;
-      return call.has(Call::kInLoop) && call.has(Call::kRepeatsArgument) && call.pointers == 0 &&
-             call.arguments >= 3 &&
-             graph_[site.callee].measure(kLoops) + graph_[site.callee].measure(kDivisions) > 0 &&
-             count_calls_in_loop(node, site.callee) >= 2;
-    });
+  // Products are made in more ways than limbs show: in floating point, by Montgomery's method on
+  // one word, or by doubling and adding.
+  bool may_multiply(const Site& site) const {
+    const FunctionNode& callee = graph_[site.callee];
+    const bool doubles_words = site.call->pointers == 0 && callee.measure(kLoops) > 0;
+    return site.call->has(Call::kInLoop) && could_be_arithmetic(*site.call) &&
+           traits_[site.callee].formula > 1 && traits_[site.callee].power > 1 &&
+           (callee.has_within(4, kProducts) || callee.has_within(4, kLimbProducts) ||
+            callee.has_within(2, kFloatingPoint) || doubles_words);
+  }
+
+  // x = multiply(x, x, m) and y = multiply(y, x, m), or the same with a call to reduce after each.
+  bool squares_and_reduces(const FunctionNode& node) const {
+    const auto is_square = [&](const Site& site) {
+      return may_multiply(site) &&
+             (site.call->has(Call::kRepeatsArgument) || site.call->has(Call::kRepeatsInput));
+    };
+    const auto is_modular = [&](const Site& square) {
+      if (square.call->arguments >= (square.call->pointers == 0 ? 3 : 5)) return true;
+      return std::ranges::any_of(node.facts->calls, [&](const Call& call) {
+        return call.callee != square.call->callee && call.has(Call::kInLoop) &&
+               call.pointers >= 3 && could_be_arithmetic(call);
+      });
+    };
+    return count_sites(node, [&](const Site& square) {
+             return is_square(square) && count_calls_in_loop(node, square.callee) >= 2 &&
+                    count_calls_in_loop(node, square.callee) <= 4 && is_modular(square);
+           }) > 0;
   }
 
   // Two operations that are no products, each used several times.
@@ -149,9 +168,14 @@ class BigNumberShapes {
   // A fixed exponent such as 65537, or one that is read some bits at a time, shows no test of a
   // bit.
   std::optional<Clue> examine_squarings(FunctionId id) {
-    if (traits_[id].power <= 1 || !squares_in_place(graph_[id])) return std::nullopt;
+    const FunctionNode& node = graph_[id];
+    const bool multiplies_too =
+        squares_and_reduces(node) && node.measure(kLoops) <= 3 && !node.is_recursive;
+    if (traits_[id].power <= 1 || !(multiplies_too || squares_in_place(node))) return std::nullopt;
     traits_[id].power = 0;
-    return Clue{"rsa", kEnough, "squares a big number again and again, modulo another"};
+    return multiplies_too
+               ? Clue{"rsa", kFair, "squares and multiplies in a loop, modulo a number"}
+               : Clue{"rsa", kEnough, "squares a big number again and again, modulo another"};
   }
 
   std::optional<Clue> examine_loop(FunctionId id) {
@@ -179,14 +203,14 @@ class BigNumberShapes {
                  (site.call->has(Call::kRepeatsArgument) || site.call->has(Call::kRepeatsInput) ||
                   node.measure(kBitPicks) > 0 || count_calls_in_loop(node, site.callee) >= 4);
         }) > 0;
-    if ((products < 2 || !has_square) && !squares_words(node)) return examine_squarings(id);
+    if (products < 2 || !has_square) return examine_squarings(id);
     if (node.is_recursive && node.measure(kBitPicks) == 0) return std::nullopt;
     // A field's inverse is a power too, but of a fixed prime: its caller passes no modulus.
     const bool has_modulus =
         node.measure(kPointerParameters) >= 3 ||
         count_sites(node,
                     [&](auto& site) { return multiplies(site) && site.call->pointers >= 4; }) > 0 ||
-        squares_words(node);
+        squares_and_reduces(node);
     if (has_modulus) traits_[id].power = 0;
     return Clue{"rsa", has_modulus ? kFair : kTrace,
                 "squares and multiplies big numbers, by an exponent's bits"};

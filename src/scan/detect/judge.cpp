@@ -86,7 +86,8 @@ class Hearing::Round {
     // In an interpreter's tangle of calls every function reaches every other, which says nothing.
     if (graph_[id].cycle_size > 20) return weight >= kEnough;
     if (around.callee > 0.25 || around.below > 0.5 || around.caller > 0.5) return true;
-    if (hearing_.likeness(id, algorithm) > 0.15) return true;
+    // Generators of numbers and parsers of digits have much the motifs of CRCs and hashes.
+    if (known.family != Family::kValue && hearing_.likeness(id, algorithm) > 0.15) return true;
     if (known.name == "regex" && reads_patterns(graph_[id])) return true;
     // Only the judge can tell a scan of routes from one of rules.
     if (known.family == Family::kLookup)

@@ -32,7 +32,7 @@ bool is_masked_comparison(const FunctionNode& node) {
 }
 
 std::optional<Clue> examine_walk(const FunctionNode& node, const MaskedTests& tests) {
-  if (node.measure(kTreeWalks) == 0 || node.measure(kLoops) > 4) return std::nullopt;
+  if (node.measure(kTreeWalks) == 0 || node.measure(kLoops) > 8) return std::nullopt;
   const bool by_key = node.measure(kWalksByKey) > 0;
   const bool remembers = node.measure(kRememberedNodes) > 0;
   if (by_key && remembers)

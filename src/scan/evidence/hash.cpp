@@ -97,6 +97,10 @@ bool folds_bytes(const Recurrence& cycle) {
          (cycle.count(is_spread) > 0 || llvm::any_of(cycle.inputs, is_spread));
 }
 
+bool reads_digits(const Body& body) {
+  return body.has_literal('0') && (body.has_literal('9') || body.has_literal(10));
+}
+
 // Without a loop: a finaliser, or a hash of a few fields.
 void find_mixer(const Body& body, Clues& clues) {
   if (!body.function.getReturnType()->isIntegerTy() || body.function.arg_empty()) return;
@@ -137,7 +141,7 @@ void find_hash(const Body& body, Clues& clues) {
     const bool whole_job = cycle.in_loop && cycle.is_returned() && body.buffer_stores() == 0;
     return clues.push_back({"hash", whole_job ? kFair : kHint, *why});
   }
-  if (llvm::any_of(body.recurrences, folds_bytes) && !body.writes_memory())
+  if (llvm::any_of(body.recurrences, folds_bytes) && !body.writes_memory() && !reads_digits(body))
     clues.push_back({"hash", kTrace, "folds the bytes of a buffer into a number"});
   find_mixer(body, clues);
 }

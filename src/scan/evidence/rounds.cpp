@@ -68,7 +68,10 @@ void find_hmac_pads(const Body& body, Clues& clues) {
   const auto fills_with = [&](uint64_t pad) {
     return body.any([&](const Value* value) {
       const auto* fill = dyn_cast<llvm::MemSetInst>(value);
-      return fill != nullptr && constant_of(fill->getValue()) == pad;
+      if (fill != nullptr) return constant_of(fill->getValue()) == pad;
+      const auto* store = dyn_cast<llvm::StoreInst>(value);
+      return store != nullptr && is_indexed(store->getPointerOperand()) &&
+             repeats_byte(constant_of(store->getValueOperand()), pad) && body.depth_of(store) > 0;
     });
   };
   const auto uses = [&](uint64_t pad) {

@@ -125,16 +125,21 @@ bool is_a_length(const Body& body, const Value* rank) {
   });
 }
 
+bool counts_down_lengths(const Value* value) {
+  const auto is_longest = [](const Value* start) {
+    return llvm::is_contained({32, 64, 128}, constant_of(start).value_or(0));
+  };
+  const auto is_shorter = [](const Value* next) {
+    return uint8_t(constant_operand(Instruction::Add, next).value_or(0)) == uint8_t(-1);
+  };
+  return may_become(value, is_longest) && may_become(value, is_shorter);
+}
+
 // for (length = 32; length > 0; length--) find(address & mask(length)), or with mask <<= 1.
 bool tries_each_length(const Value* mask) {
-  const auto is_counter = [](const Value* value) {
-    return may_become(value, [](const Value* start) {
-      return llvm::is_contained({32, 64, 128}, constant_of(start).value_or(0));
-    });
-  };
   const bool shortens =
       is_prefix_mask(mask)
-          ? comes_from(mask, is_counter, 3)
+          ? comes_from(mask, counts_down_lengths, 3)
           : may_become(mask, [](auto start) { return constant_of(start) == 0xffffffff; }) &&
                 may_become(mask,
                            [](auto next) { return constant_operand(Instruction::Shl, next) == 1; });
@@ -161,6 +166,10 @@ void measure_searches(const Body& body, Measures& measures) {
   }
   for (const llvm::Loop* loop : body.loops)
     measures[kEarlyExits] += loop->getExitingBlock() == nullptr;
+  // Each length may have a list of its own, with its mask in it.
+  measures[kLengthProbes] +=
+      measures[kEarlyExits] > 0 && body.any(counts_down_lengths) &&
+      body.any([&](const Value* value) { return body.depth_of(value) > 0 && is_masking(value); });
   const Value* rank = find_rank(body);
   measures[kRankings] = rank != nullptr || keeps_an_entry(body);
   measures[kRankingsByLength] = rank != nullptr && is_a_length(body, rank);
