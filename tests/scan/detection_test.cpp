@@ -121,6 +121,42 @@ TEST_F(Detection, AnInterpreterIsNoRegexForHavingWildcards) {
             (Classes{{"glob", "regex"}}));
 }
 
+TEST_F(Detection, ACompressorThatKeepsACrcIsNoCrc) {
+  const std::string code = R"(
+    struct stream { unsigned sum; };
+    unsigned step(unsigned c, const unsigned char* p, long n) {
+      for (c = ~c; n--; p++) {
+        c ^= *p;
+        for (int k = 0; k < 8; k++) c = c & 1 ? c >> 1 ^ 0xedb88320 : c >> 1;
+      }
+      return ~c;
+    }
+    long squeeze(unsigned char* out, const unsigned char* in, long n) {
+      long size = 0;
+      for (long at = 0; at < n;) {
+        long best = 0, from = 0;
+        for (long back = 1; back <= at && back < 4; back++) {
+          long length = 0;
+          while (at + length < n && length < 127 && in[at + length] == in[at + length - back]) length++;
+          if (length > best) best = length, from = back;
+        }
+        if (best < 3) best = 1, from = 0;
+        out[size++] = from ? best : 0;
+        out[size++] = from ? from : in[at];
+        at += best;
+      }
+      return size;
+    }
+    long encode(struct stream* s, unsigned char* out, const unsigned char* in, long n) {
+      s->sum = step(s->sum, in, n);
+      return squeeze(out, in, n);
+    })";
+  Classes found = classes_in(scan_json({project.write("a.c", code)}));
+  EXPECT_EQ(found["step"], "crc");
+  EXPECT_EQ(found["squeeze"], "compression");
+  EXPECT_NE(found["encode"], "crc");
+}
+
 TEST_F(Detection, RefusesDamagedMotifs) {
   std::filesystem::copy(build_path("data/scan/model"), project / "model");
   std::filesystem::resize_file(project / "model/motifs.bin", 1000);

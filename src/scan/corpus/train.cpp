@@ -66,6 +66,8 @@ class Docket {
   void add(const CompiledPackage& package, std::span<const Case> cases) {
     // Some of these are parts that a user would accept, but none would be missed.
     constexpr double kUnsureWeight = 0.1;
+    // A whole project has more functions that merely look alike than the corpus's chosen files.
+    constexpr double kWrongWeight = 1.5;
     const auto is_right = [&](const Case& at_hand) {
       return package.labels[at_hand.function] == known_algorithms()[at_hand.algorithm].name;
     };
@@ -81,7 +83,8 @@ class Docket {
       data_.values.insert(data_.values.end(), at_hand.traits.values.begin(),
                           at_hand.traits.values.end());
       data_.classes.push_back(is_right(at_hand));
-      weights_.push_back((is_unsure ? kUnsureWeight : 1) * 3 / std::sqrt(8 + alike));
+      const double weight = is_unsure ? kUnsureWeight : is_right(at_hand) ? 1 : kWrongWeight;
+      weights_.push_back(weight * 3 / std::sqrt(8 + alike));
       trends_ = at_hand.traits.trends;
     }
   }

@@ -31,7 +31,7 @@ class Casting {
       for (const std::vector<FunctionId>& file : hearing_.groups().by_file) join_file(file);
       follow_calls();
     }
-    // A faint likeness that leads to no clue is only worth running.
+    // A likeness that leads to no clue is only worth running.
     for (FunctionId id = 0; id < graph_.size(); ++id) {
       if (!is_cast_[id]) conclusions_[id].confidence *= kShownConfidence;
     }
@@ -114,7 +114,7 @@ class Casting {
   }
 
   // What no call ties to a core, such as a digest's init, joins one in its file. Failing that, it
-  // is one itself, but only if it has some clue or is much like its class.
+  // is one itself, but only if it has some clue.
   void join_file(std::vector<FunctionId> file) {
     std::ranges::stable_sort(file, std::greater(), [&](FunctionId id) { return strength(id); });
     for (const FunctionId id : file) {
@@ -125,7 +125,8 @@ class Casting {
       const auto neighbour = largest_alike(id, file);
       if (neighbour && !stands_alone(family) && family != Family::kOther) {
         cast(id, Role::kPart, *neighbour, "works beside " + graph_[*neighbour].facts->name);
-      } else if (strength(id) >= (family == Family::kText ? kHint : kTrace) || likeness(id) > 0.5 ||
+      } else if (strength(id) >= (family == Family::kText ? kHint : kTrace) ||
+                 (strength(id) > 0 && likeness(id) > 0.5) || family == Family::kOther ||
                  !conclusion.evidence.empty()) {
         cast(id, Role::kCore, id, "");
       }

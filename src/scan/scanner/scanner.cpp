@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <sstream>
 
 #include "findings/algorithms.h"
@@ -89,6 +90,17 @@ bool would_pass_wrongly(const CallGraph& graph, std::span<const Conclusion> conc
          (stores > 1 || std::ranges::any_of(node.callees, is_other_work));
 }
 
+// A compressor or a cipher that keeps a CRC of its input leaves that CRC in its context too.
+bool runs_a_larger_algorithm(const CallGraph& graph, std::span<const Conclusion> conclusions,
+                             FunctionId id) {
+  return std::ranges::any_of(graph.nearest_below(id) | std::views::keys, [&](FunctionId other) {
+    return conclusions[other].holds() &&
+           family_of(conclusions[other].algorithm) != Family::kValue &&
+           (other != id || !graph[id].callees.empty()) &&
+           weight_of(graph[other].clues, conclusions[other].algorithm) >= kEnough;
+  });
+}
+
 // Runs the findings and the guesses.
 std::map<FunctionId, Finding> run_candidates(const Project& project, const CallGraph& graph,
                                              std::span<const Conclusion> conclusions) {
@@ -110,7 +122,11 @@ std::map<FunctionId, Finding> run_candidates(const Project& project, const CallG
   add_verdicts(project, candidates, fingerprints);
 
   std::map<FunctionId, Finding> verdicts;
-  for (size_t i = 0; i < ids.size(); ++i) verdicts.emplace(ids[i], std::move(candidates[i]));
+  for (size_t i = 0; i < ids.size(); ++i) {
+    const bool is_a_sum = family_of(candidates[i].algorithm) == Family::kValue;
+    if (!is_a_sum || !runs_a_larger_algorithm(graph, conclusions, ids[i]))
+      verdicts.emplace(ids[i], std::move(candidates[i]));
+  }
   return verdicts;
 }
 
