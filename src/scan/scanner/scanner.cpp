@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <ranges>
 #include <sstream>
 
 #include "findings/algorithms.h"
@@ -93,11 +92,11 @@ bool would_pass_wrongly(const CallGraph& graph, std::span<const Conclusion> conc
 // A compressor or a cipher that keeps a CRC of its input leaves that CRC in its context too.
 bool runs_a_larger_algorithm(const CallGraph& graph, std::span<const Conclusion> conclusions,
                              FunctionId id) {
-  return std::ranges::any_of(graph.nearest_below(id) | std::views::keys, [&](FunctionId other) {
-    return conclusions[other].holds() &&
-           family_of(conclusions[other].algorithm) != Family::kValue &&
-           (other != id || !graph[id].callees.empty()) &&
-           weight_of(graph[other].clues, conclusions[other].algorithm) >= kEnough;
+  return std::ranges::any_of(graph.nearest_below(id), [&](const auto& reached) {
+    const auto [other, distance] = reached;
+    const Conclusion& guess = conclusions[other];
+    return distance > 0 && guess.holds() && family_of(guess.algorithm) != Family::kValue &&
+           (graph[other].reach > 500 || weight_of(graph[other].clues, guess.algorithm) >= kEnough);
   });
 }
 
