@@ -106,7 +106,7 @@ Verdict check_cipher(Runner& runner, const CipherMatch& match) {
   Verdict verdict = {.algorithm = std::string(cipher.algorithm),
                      .parameters = parameters_of({&match, 1}),
                      .protocol = match.protocol,
-.has_other_arithmetic = cipher.mode == "XTS"};
+                     .has_other_arithmetic = cipher.mode == "XTS"};
   size_t count = 0;
   // False if the function does not finish, or is wrong.
   const auto agrees = [&](const Inputs& inputs) {

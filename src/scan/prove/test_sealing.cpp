@@ -155,7 +155,7 @@ std::optional<Verdict> check_sealing(Runner& runner, const Protocol& probe, cons
                                 describe(named), roles.mode, count),
         .protocol = protocol,
         .inputs = inputs,
-.has_other_arithmetic = roles.mode == "GCM",
+        .has_other_arithmetic = roles.mode == "GCM",
         .irreplaceable = "no back end gives tags"};
   }
   return std::nullopt;
