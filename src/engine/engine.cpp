@@ -67,9 +67,12 @@ class Engine::Parts {
 
   template <typename Value>
   void classify_in_parallel(const Columns<Value>& batch, uint32_t* classes) {
-    constexpr size_t kShare = 32 * kBlockRows;
-    parallel_for((batch.rows() + kShare - 1) / kShare, [&](size_t i) {
-      classify(batch, i * kShare, std::min((i + 1) * kShare, batch.rows()), classes);
+    // Memory sends long runs fastest, so each core gets a few large shares.
+    constexpr size_t kFewestBlocks = 32;
+    const size_t blocks = batch.rows() / kBlockRows / (4 * core_count()) + 1;
+    const size_t share = std::max(blocks, kFewestBlocks) * kBlockRows;
+    parallel_for((batch.rows() + share - 1) / share, [&](size_t i) {
+      classify(batch, i * share, std::min((i + 1) * share, batch.rows()), classes);
     });
   }
 
