@@ -81,6 +81,8 @@ Switch::~Switch() {
 
 void Switch::start(const Path& json) {
   std::vector<std::string> command = {"simple_switch", json, "--use-files", "0"};
+  // bmv2 names a socket in /tmp by this number, so tests that run at once need one each.
+  command.insert(command.end(), {"--device-id", std::to_string(getpid())});
   for (size_t port = 0; port < collected_.size(); ++port) {
     command.insert(command.end(), {"-i", fmt::format("{0}@port{0}", port)});
   }
