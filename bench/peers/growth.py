@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from commands import first_scan, sample_sources
+from commands import FIELDS, first_scan, sample_sources
 from measure import Command, time_process
 from table import Cost, Row
 from traffic import PCAP_HEADER, Traffic
@@ -27,9 +27,7 @@ def by_packets(traffic: Traffic, tree: Path, packets: int) -> Costs:
     capture = traffic.capture(packets)
     return {
         "features": time_process([traffic.offramp, "features", capture]),
-        "classify": time_process(
-            [traffic.offramp, "classify", tree, capture, "--fields", "iisy"]
-        ),
+        "classify": time_process([traffic.offramp, "classify", tree, capture, *FIELDS]),
     }
 
 

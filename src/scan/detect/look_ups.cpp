@@ -12,6 +12,10 @@ bool only_looks(const FunctionNode& node) {
          node.measure(kIndexedStores) <= 4;
 }
 
+bool only_answers(const FunctionNode& node) {
+  return node.measure(kReturnsInteger) > 0 && node.measure(kFieldStores) == 0;
+}
+
 bool applies_a_mask(const FunctionNode& node) {
   return (node.has_within(1, kMaskedCopies) || node.has_within(1, kPrefixMasks)) &&
          node.reach < 300 && node.measure(kXors) == 0;
@@ -25,9 +29,8 @@ bool compares_wholes(const FunctionNode& node) {
 
 // Whether it answers if two things are equal under a mask or up to a length, and does no more.
 bool is_masked_comparison(const FunctionNode& node) {
-  const bool only_answers = node.measure(kReturnsInteger) > 0 && node.measure(kParameters) >= 2 &&
-                            node.reach < 600 && node.measure(kFieldStores) == 0 && only_looks(node);
-  return only_answers &&
+  return only_answers(node) && node.measure(kParameters) >= 2 && node.reach < 600 &&
+         only_looks(node) &&
          (node.has_within(2, kMaskedTests) || (applies_a_mask(node) && compares_wholes(node)));
 }
 
@@ -63,8 +66,7 @@ Clue examine_scan(const FunctionNode& node, const MaskedTests& tests) {
 }
 
 Clue examine_comparison(const FunctionNode& node, const MaskedTests& tests) {
-  const bool only_answers = node.measure(kReturnsInteger) > 0 && node.measure(kFieldStores) == 0;
-  if (only_answers && count_fields(node, tests) >= 2)
+  if (only_answers(node) && count_fields(node, tests) >= 2)
     return {"ternary", tests.all >= 2 ? kFair : kHint,
             "compares several fields under a rule's masks"};
   if (tests.of_prefixes) return {"lpm", kTrace, "compares two addresses up to a prefix length"};

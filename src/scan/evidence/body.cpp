@@ -125,10 +125,6 @@ bool Body::xors_with(uint64_t byte) const {
   });
 }
 
-bool Body::varies(const Value* address) const {
-  return is_indexed(address) || depth_of(getUnderlyingObject(address)) > 0;
-}
-
 bool Body::writes_memory() const {
   return any([](const Value* value) {
     const auto* store = dyn_cast<llvm::StoreInst>(value);

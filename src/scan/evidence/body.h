@@ -35,7 +35,6 @@ struct Body {
   size_t how_many_compared(std::string_view characters) const {
     return count_among(literals.compared, characters);
   }
-  bool varies(const Value* address) const;      // From one round of a loop to the next.
   unsigned depth_of(const Value* value) const;  // How many loops are around it.
   // Whether it changes memory other than its own locals.
   bool writes_memory() const;

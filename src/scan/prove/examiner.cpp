@@ -3,18 +3,17 @@
 #include <algorithm>
 #include <ranges>
 
+#include "findings/algorithms.h"
 #include "scan/prove/shapes.h"
 
 namespace offramp::proof {
 namespace {
 
 bool is_digest(std::string_view algorithm) {
-  return algorithm == "md5" || algorithm == "sha1" || algorithm == "sha2" || algorithm == "hmac";
+  return family_of(algorithm) == Family::kDigest || family_of(algorithm) == Family::kMac;
 }
 
-bool is_cipher(std::string_view algorithm) {
-  return algorithm == "aes" || algorithm == "des" || algorithm == "chacha";
-}
+bool is_cipher(std::string_view algorithm) { return family_of(algorithm) == Family::kCipher; }
 
 bool is_shown(const Finding& finding) { return finding.confidence >= kShownConfidence; }
 
