@@ -7,7 +7,7 @@ namespace {
 
 Unit compile(const Scratch& scratch, size_t number, const std::string& text,
              const std::string& level) {
-  const bool is_cpp = text.find("#include <c") != std::string::npos;
+  const bool is_cpp = text.find("#include <cstd") != std::string::npos;
   Unit unit;
   unit.source = scratch.write(fmt::format("{}.{}", number, is_cpp ? "cpp" : "c"), text);
   unit.bitcode = scratch / fmt::format("{}.bc", number);

@@ -31,7 +31,7 @@ TEST_P(Disguised, GetsItsClassWithoutBeingRun) {
 
 INSTANTIATE_TEST_SUITE_P(, Disguised,
                          testing::Values("sums.c", "secrets.cpp", "searches.c", "scattered.c",
-                                         "humble.c"));
+                                         "humble.c", "layered.c"));
 
 TEST_F(Detection, FindsTheGatewaysAlgorithmsAndNoMereCaller) {
   const Json report = scan_json({gateway});
@@ -120,6 +120,22 @@ TEST_F(Detection, AnInterpreterIsNoRegexForHavingWildcards) {
   code += "int run(const char** w, int n) { switch (**w) {" + cases + "} return n; }";
   EXPECT_EQ(classes_in(scan_json({project.write("a.c", code), "--no-run"})),
             (Classes{{"glob", "regex"}}));
+}
+
+TEST_F(Detection, RunsWhatMayBeAPowerOrAMatcherOfWildcards) {
+  const Json report = scan_json({project.write("a.c", R"(
+    long times(long a, long b, long m) { return b ? (2 * times(a, b / 2, m) + b % 2 * a) % m : 0; }
+    long h(long a, long n, long m) {
+      if (n < 2) return n ? a % m : 1;
+      const long half = h(a, n / 2, m), both = times(half, half, m);
+      return n % 2 ? times(both, a, m) : both;
+    }
+    int g(const char* s, const char* p) {
+      if (*p == '%') return g(s, p + 1) || (*s && g(s + 1, p));
+      return *s ? (*p == '_' || *p == *s) && g(s + 1, p + 1) : !*p;
+    })")});
+  EXPECT_EQ(classes_in(report), (Classes{{"h", "rsa"}, {"g", "regex"}}));
+  for (const Json& finding : report["findings"]) EXPECT_EQ(finding["tested"], true);
 }
 
 TEST_F(Detection, ACompressorThatKeepsACrcIsNoCrc) {

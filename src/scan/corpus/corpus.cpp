@@ -25,13 +25,6 @@ Project compile_package(const Package& package, const Path& folder) {
   return compile(sources).project;
 }
 
-std::string theme_of(const std::map<std::string, std::string>& labels) {
-  std::set<std::string> classes;
-  for (const auto& [function, label] : labels) classes.insert(label);
-  classes.erase(kUnsure);
-  return classes.size() == 1 ? *classes.begin() : "";
-}
-
 }  // namespace
 
 CompiledPackage::CompiledPackage(Package listed, const Path& work)
@@ -40,8 +33,7 @@ CompiledPackage::CompiledPackage(Package listed, const Path& work)
       project(compile_package(package, folder)),
       graph(project),
       labels(graph.size()),
-      is_unsure(graph.size()),
-      themes(graph.size()) {
+      is_unsure(graph.size()) {
   std::set<std::pair<Path, std::string>> seen;
   for (FunctionId id = 0; id < graph.size(); ++id) {
     const FunctionFacts& facts = *graph[id].facts;
@@ -55,7 +47,6 @@ CompiledPackage::CompiledPackage(Package listed, const Path& work)
     } else {
       labels[id] = label->second;
     }
-    themes[id] = is_unsure[id] ? theme_of(file->second) : labels[id];
   }
   for (const auto& [file, functions] : package.labels) {
     for (const auto& [function, label] : functions) {

@@ -19,8 +19,6 @@ struct CompiledPackage {
   CallGraph graph;
   std::vector<std::string> labels;  // Of each function; empty where it counts neither way.
   std::vector<bool> is_unsure;
-  // The same as the labels, but an unsure function has its file's class, if that has just one.
-  std::vector<std::string> themes;
 };
 
 using Corpus = std::deque<CompiledPackage>;

@@ -23,22 +23,18 @@ struct Lesson {
   float weight;
 };
 
-// The unsure functions of a file are helpers of its algorithm, and share its manner.
 void add_lessons(const CompiledPackage& package, const MotifModel& model,
                  std::vector<Lesson>& lessons) {
-  constexpr double kNoneWeight = 0.2;
-  constexpr double kUnsureWeight = 0.2;
+  constexpr double kNoneWeight = 0.14;
   const MotifRows rows(package.graph, model);
   std::map<std::string, size_t> counts;
-  for (const std::string& theme : package.themes) ++counts[theme];
+  for (const std::string& label : package.labels) ++counts[label];
   for (FunctionId id = 0; id < package.graph.size(); ++id) {
-    const std::string& theme = package.themes[id];
-    if (theme.empty()) continue;
+    const std::string& label = package.labels[id];
+    if (label.empty()) continue;
     // One library with 200 functions of a class teaches less than twenty with ten each.
-    const double weight =
-        theme == kNone ? kNoneWeight
-                       : (package.is_unsure[id] ? kUnsureWeight : 1) / std::sqrt(counts[theme]);
-    lessons.push_back({rows.with_callees(id), precedence_of(theme), float(weight)});
+    const double weight = label == kNone ? kNoneWeight : std::pow(counts[label], -0.75);
+    lessons.push_back({rows.with_callees(id), precedence_of(label), float(weight)});
   }
 }
 
@@ -46,7 +42,7 @@ void add_lessons(const CompiledPackage& package, const MotifModel& model,
 
 MotifModel choose_motifs(const Packages& packages) {
   // What only a few packages have is their authors' habit.
-  constexpr size_t kFewestPackages = 6;
+  constexpr size_t kFewestPackages = 15;
   struct Tally {
     const CompiledPackage* last = nullptr;
     size_t packages = 0;
@@ -77,8 +73,8 @@ MotifModel choose_motifs(const Packages& packages) {
 
 // By stochastic gradient descent, which stops long before the corpus is learnt by heart.
 Eigen::MatrixXf weigh_motifs(const Packages& packages, const MotifModel& model) {
-  constexpr size_t kSteps = 400'000;
-  constexpr float kRate = 2;
+  constexpr size_t kSteps = 500'000;
+  constexpr float kRate = 3;
   std::vector<Lesson> lessons;
   for (const CompiledPackage* package : packages) add_lessons(*package, model, lessons);
   const auto shares = lessons | std::views::transform(&Lesson::weight);

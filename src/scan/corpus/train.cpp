@@ -60,11 +60,10 @@ Packages outside_fold(const Packages& packages, size_t fold) {
   return others;
 }
 
-// Beside the corpus's chosen files, a whole project has more that merely looks like a sum, a search
-// or a parser.
+// Many of the corpus's files were chosen for their false alarms, which would make a judge too wary.
+// But a whole project does have that many callers and look-alikes of sums.
 double weight_of_a_false_alarm(const Case& at_hand) {
-  const Family family = known_algorithms()[at_hand.algorithm].family;
-  return stands_alone(family) || family == Family::kText ? 1.3 : 1;
+  return known_algorithms()[at_hand.algorithm].family == Family::kValue ? 1 : 0.65;
 }
 
 // The cases that a judge learns from.
@@ -72,7 +71,7 @@ class Docket {
  public:
   void add(const CompiledPackage& package, std::span<const Case> cases) {
     // Some of these are parts that a user would accept, but none would be missed.
-    constexpr double kUnsureWeight = 0.1;
+    constexpr double kUnsureWeight = 0.05;
     const auto is_right = [&](const Case& at_hand) {
       return package.labels[at_hand.function] == known_algorithms()[at_hand.algorithm].name;
     };
@@ -107,7 +106,7 @@ class Docket {
                          {"colsample_bynode", "0.15"},
                          {"min_child_weight", "0.2"},
                          {"seed", "1"}}),
-            train_network(examples_, {.hidden = {96, 48}, .steps = 8000, .decay = 0.006F})};
+            train_network(examples_, {.hidden = {96, 48}, .steps = 12'000, .decay = 0.006F})};
   }
 
  private:

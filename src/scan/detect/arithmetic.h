@@ -35,7 +35,10 @@ struct Operation {
   bool repeats_an_operand() const {
     return has(Call::kRepeatsArgument) || has(Call::kRepeatsInput);
   }
-  bool is_same_as(const Operation& other) const { return call->callee == other.call->callee; }
+  // Calls through pointers have no names, and are told apart by their arguments.
+  bool is_same_as(const Operation& other) const {
+    return call->callee == other.call->callee && call->arguments == other.call->arguments;
+  }
   bool multiplies() const { return to.product <= 4 && to.power > 1; }
   bool adds() const { return to.sum <= 3 && to.product > 1 && callee->measure(kXors) < 8; }
 
@@ -53,6 +56,12 @@ struct Working {
   std::vector<Operation> steps;
   std::vector<Operation> repeated;  // Those in loops.
   bool reads_bits = false;
+
+  // Both take one of `repeated`. Nothing is after the last.
+  ptrdiff_t place_of(const Operation& step) const { return &step - repeated.data(); }
+  const Operation* after(const Operation& step) const {
+    return &step == &repeated.back() ? nullptr : &repeated[place_of(step) + 1];
+  }
 };
 
 size_t count_calls_of(const Operation& operation, const std::vector<Operation>& steps);

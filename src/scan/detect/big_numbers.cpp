@@ -68,16 +68,15 @@ class BigNumberShapes {
       own.formula = std::min(own.formula, below.formula + 1);
       own.power = std::min(own.power, below.power + 1);
     }
-    if (own.product > 4 && doubles_and_adds(working_of(node))) own.product = 0;
+    if (own.product > 4 && reads_bits(node) && doubles_and_adds(working_of(node))) own.product = 0;
   }
 
   // A product without a multiplier: sum = add(sum, sum), and for some bits, sum = add(sum, x).
   static bool doubles_and_adds(const Working& working) {
-    return working.reads_bits && std::ranges::any_of(working.repeated, [&](const Operation& step) {
-             return step.has(Call::kRepeatsArgument) && step.call->pointers >= 2 &&
-                    step.to.sum == 0 && step.callee->measure(kXors) == 0 &&
-                    count_calls_of(step, working.repeated) >= 2;
-           });
+    return std::ranges::any_of(working.repeated, [&](const Operation& step) {
+      return step.has(Call::kRepeatsArgument) && step.call->pointers >= 2 && step.to.sum == 0 &&
+             step.callee->measure(kXors) == 0 && count_calls_of(step, working.repeated) >= 2;
+    });
   }
 
   // Itself, or by bit_of(number, place).

@@ -150,7 +150,7 @@ class Hearing::Round {
     const float weight = weight_of(graph_[id].clues, name);
     const Opinion& opinion = hearing_.opinion(id);
     constexpr float kAmple = 10;
-    traits.add(beliefs_[algorithm][id], weight, opinion.of(algorithm),
+    traits.add(weight, opinion.of(algorithm),
                leans(id, algorithm) ? hearing_.variety_[algorithm][id] : kAmple);
     traits.add(opinion.of_none);
     const Surroundings& alike = hearing_.near_look_alikes_[id];
@@ -178,15 +178,11 @@ class Hearing::Round {
   void describe_rivals(Traits& traits, FunctionId id, size_t algorithm) const {
     const float heed = leans(id, algorithm) ? 1 : 0;
     const auto describe = [&](size_t first, size_t last) {
-      std::array<float, 6> best{};
+      std::array<float, 5> best{};
       for (size_t other = first; other < last; ++other) {
         const Surroundings& around = around_[other][id];
         const float lead = hearing_.by_clues_[other][id] - hearing_.by_clues_[algorithm][id];
-        const std::array seen = {beliefs_[other][id] - beliefs_[algorithm][id],
-                                 lead,
-                                 around.callee,
-                                 around.below,
-                                 heed * around.caller,
+        const std::array seen = {lead, around.callee, around.below, heed * around.caller,
                                  heed * around.file.mean};
         for (size_t i = 0; i < best.size(); ++i) best[i] = std::max(best[i], seen[i]);
       }
@@ -248,6 +244,8 @@ class Hearing::Round {
     traits.add(uses > 0 ? largest.measure(kParameters) - node.measure(kParameters) : 0,
                uses > 0 && largest.measure(kReturnsInteger) != node.measure(kReturnsInteger));
     traits.add(uses, use.has(Call::kInLoop), use.has(Call::kTested), use.has(Call::kPassedOn));
+    traits.add(use.has(Call::kGivenLocal), use.has(Call::kStoredInInput),
+               use.has(Call::kGivenEntry), use.has(Call::kGivenText));
   }
 
   const Hearing& hearing_;

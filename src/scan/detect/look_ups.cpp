@@ -45,6 +45,8 @@ std::optional<Clue> examine_walk(const FunctionNode& node, const MaskedTests& te
   const bool only_reads = node.measure(kFieldStores) + node.measure(kIndexedStores) == 0;
   if (by_bits && remembers)
     return Clue{"lpm", kStrong, "walks a trie by a key's bits, and remembers the last match"};
+  if (node.measure(kWalksByDigits) > 0)
+    return Clue{"lpm", remembers ? kStrong : kFair, "descends a tree by the digits of a number"};
   if (by_key && remembers)
     return Clue{"lpm", kFair,
                 "follows the parts of a key down a trie, and remembers the last match"};
@@ -69,9 +71,10 @@ float count_fields(const FunctionNode& node, const MaskedTests& tests) {
 
 Clue examine_scan(const FunctionNode& node, const MaskedTests& tests) {
   const bool chooses = node.measure(kEarlyExits) + node.measure(kRankings) > 0;
-  const float weight = chooses ? kFair : kHint;
+  const float weight = chooses && tests.of_entries > 0 ? kFair : kHint;
   if (node.measure(kRankingsByLength) > 0 && count_fields(node, tests) < 4)
-    return {"lpm", kStrong, "keeps the longest of the prefixes that match"};
+    return {"lpm", tests.of_entries > 0 ? kStrong : kHint,
+            "keeps the longest of the prefixes that match"};
   if (tests.all >= 2 || count_fields(node, tests) >= 3)
     return {"ternary", weight, "searches rules by comparing several fields under masks"};
   if (tests.of_prefixes) {
@@ -104,38 +107,61 @@ std::optional<Clue> examine(const FunctionNode& node, const MaskedTests& tests) 
   if (node.measure(kWildcardTests) >= 3 && only_answers(node))
     return Clue{"ternary", node.measure(kEarlyExits) > 0 ? kFair : kHint,
                 "compares several fields, each of which a rule may leave open"};
+  const auto compares_up_to_a_length = [](const Call& call) {
+    return tries_an_entry(call) && call.has(Call::kGivenLength);
+  };
+  if (std::ranges::any_of(node.facts->calls, compares_up_to_a_length) && only_looks(node)) {
+    const bool ranks = node.measure(kRankingsByLength) > 0;
+    return Clue{ranks ? "lpm" : "ternary", ranks ? kHint : kTrace,
+                "compares a key with each entry, up to that entry's length"};
+  }
   return std::nullopt;
 }
 
 }  // namespace
 
+bool tries_an_entry(const Call& call) {
+  return call.has(Call::kGivenEntry) && call.has(Call::kGivenKey) && !call.has(Call::kGivenText) &&
+         (call.has(Call::kTested) || call.has(Call::kCompared));
+}
+
 MaskedTests count_masked_tests(const CallGraph& graph, FunctionId id) {
   const FunctionNode& node = graph[id];
   MaskedTests tests{node.measure(kMaskedTests), node.measure(kMaskedTestsInLoops),
-                    node.measure(kPrefixTests) > 0};
+                    node.measure(kEntryTests), node.measure(kPrefixTests) > 0};
   // Small callees are inlined, so their tests have been counted.
-  if (tests.all > 0) return tests;
+  if (tests.all > 0) {
+    tests.of_entries += std::ranges::count_if(node.facts->calls, tries_an_entry);
+    return tests;
+  }
   for (const auto& [call, callee] : node.sites) {
     const FunctionNode& helper = graph[callee];
     const bool masks_for_it = helper.measure(kMaskedCopies) + helper.measure(kPrefixMasks) > 0 &&
                               applies_a_mask(helper) && compares_wholes(node);
-    if (callee == id || !(masks_for_it || is_masked_comparison(helper))) continue;
+    const bool masks_further_down =
+        tries_an_entry(*call) && helper.has_within(3, kMaskedTests) && helper.reach < 1000;
+    if (callee == id || !(masks_for_it || masks_further_down || is_masked_comparison(helper)))
+      continue;
+    tests.of_entries += call->has(Call::kGivenEntry);
     ++tests.all;
     tests.in_loops += call->has(Call::kInLoop);
     tests.of_prefixes |= helper.has_within(1, kPrefixMasks) || helper.has_within(1, kPrefixTests);
   }
-  if (tests.all == 0 && node.measure(kMaskedCopies) > 0 && compares_wholes(node))
-    return {1, std::min(node.measure(kLoops), 1.0F), node.measure(kPrefixMasks) > 0};
+  if (tests.all == 0 && node.measure(kMaskedCopies) > 0 && compares_wholes(node)) {
+    const float in_loops = std::min(node.measure(kLoops), 1.0F);
+    return {1, in_loops, in_loops, node.measure(kPrefixMasks) > 0};
+  }
   return tests;
 }
 
 PlacedClues find_look_up_shapes(const CallGraph& graph) {
+  constexpr float kLargestSearch = 550;
   PlacedClues clues;
   for (FunctionId id = 0; id < graph.size(); ++id) {
     std::optional<Clue> clue = examine(graph[id], count_masked_tests(graph, id));
-    if (!clue) continue;
+    if (!clue || graph[id].measure(kInstructions) > kLargestSearch) continue;
     // A search that also builds something is more often an insert.
-    if (!only_looks(graph[id]) && clue->weight < kStrong) {
+    if (!only_looks(graph[id]) && (clue->weight < kStrong || graph[id].measure(kLoops) > 3)) {
       if (clue->weight < kHint || graph[id].measure(kInstructions) > 400) continue;
       clue->weight = clue->weight >= kEnough ? kHint : kTrace;
     }

@@ -34,7 +34,8 @@ void describe_body(Traits& traits, const FunctionNode& node) {
   const double size = 1 + node.measure(kInstructions);
   const auto share = [&](auto... which) { return (node.measure(which) + ...) / size; };
   traits.add(share(kXors, kRotations, kShifts, kMasks), share(kSums, kProducts), share(kBranches),
-             share(kIndexedLoads, kIndexedStores), share(kFieldLoads, kFieldStores));
+             share(kLoopedInstructions), share(kIndexedLoads, kIndexedStores),
+             share(kFieldLoads, kFieldStores));
   traits.add(node.reach, node.is_recursive, node.callers.size(), node.sites.size(),
              calls([](const Call& call) { return call.callee.empty(); }) > 0,
              calls([](const Call& call) { return call.has(Call::kComparesMemory); }) > 0);
@@ -92,7 +93,13 @@ void describe_search(Traits& traits, const FunctionNode& node, const MaskedTests
   traits.add(weight_of(node.clues, "lpm") + weight_of(node.clues, "ternary"));
   traits.add(near[kLinksMade], near[kFixedMasks],
              node.measure(kFixedMasks) / std::max(node.measure(kMaskedTests), 1.0F));
-  traits.add(node.measure(kListWalks));
+  traits.add(node.measure(kListWalks), node.measure(kWalksByDigits));
+  traits.add(tests.of_entries, near[kRuleTests], near[kEntryTests]);
+  for (const Call::Trait given : {Call::kGivenEntry, Call::kGivenLength}) {
+    traits.add(std::ranges::count_if(node.facts->calls, [&](const Call& call) {
+      return tries_an_entry(call) && call.has(given) && !call.has(Call::kComparesMemory);
+    }));
+  }
 }
 
 void describe_arithmetic(Traits& traits, const CallGraph& graph, const FunctionNode& node) {
@@ -109,6 +116,21 @@ void describe_arithmetic(Traits& traits, const CallGraph& graph, const FunctionN
   traits.add(products, in_loops, in_place, node.nearness[kLimbProducts], reads_bits,
              std::min(in_loops, 2.0F) * reads_bits,
              node.sites.size() / (1.0 + node.callees.size()));
+}
+
+// What tells a modular power from a plain one.
+void describe_reduction(Traits& traits, const CallGraph& graph, const FunctionNode& node) {
+  float divisions = 0;
+  float chosen = 0;
+  float most_pointers = 0;
+  for (const auto& [call, callee] : node.sites) {
+    if (!call->has(Call::kInLoop)) continue;
+    divisions += graph[callee].has_within(3, kDivisions);
+    if (graph[callee].nearness[kLimbProducts] == 0) continue;
+    chosen += call->has(Call::kOnSomeRounds);
+    most_pointers = std::max<float>(most_pointers, call->pointers);
+  }
+  traits.add(divisions, chosen, most_pointers, node.nearness[kDivisions]);
 }
 
 // A hash's callers look something up by it.
@@ -153,6 +175,7 @@ Traits portray(const CallGraph& graph, FunctionId id, size_t algorithm) {
   only_if(known.family == Family::kLookup, describe_search, node, tests);
   only_if(known.name == "lpm", describe_route_search, node, tests);
   only_if(known.name == "ternary", describe_rule_search, node, tests);
+  only_if(known.family == Family::kPublicKey, describe_reduction, graph, node);
   only_if(known.family == Family::kPublicKey, describe_arithmetic, graph, node);
   traits.add(known.name == "hash" ? share_of_uses_as_an_index(graph, id) : 0);
   only_if(known.name == "regex", describe_syntax, node);

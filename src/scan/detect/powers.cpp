@@ -34,14 +34,27 @@ bool is_modular(const Working& working, const Operation& square, const Operation
          std::ranges::any_of(working.repeated, reduces);
 }
 
+// square(x); reduce(x, m); multiply(x, y); reduce(x, m);
+bool are_reduced_alike(const Working& working, const Operation& square, const Operation& product) {
+  const Operation* next = working.after(square);
+  const Operation* other = working.after(product);
+  return next != nullptr && other != nullptr && next->is_same_as(*other) &&
+         next->has(Call::kGivenSetting) && !next->is_same_as(square) &&
+         !next->is_same_as(product) && (working.reads_bits || square.repeats_an_operand());
+}
+
 // Any three of these signs will do, so the multiplication may be out of sight.
 bool make_a_power(const Working& working, const Operation& square, const Operation& product) {
   if (!square.squares_beside(product) || !square.may_multiply() || !product.may_multiply())
     return false;
   const bool is_seen = square.multiplies() && product.multiplies();
+  // In a long function, some two unknown calls always look the part.
+  const bool are_close = std::abs(working.place_of(square) - working.place_of(product)) <= 2;
+  if (!is_seen && !are_close && working.node.measure(kInstructions) > 200) return false;
   const bool is_chosen = product.has(Call::kOnSomeRounds);
   const bool is_plain = square.is_same_as(product) || square.repeats_an_operand();
-  return is_seen + is_chosen + is_plain + working.reads_bits >= 3;
+  const bool is_reduced = are_reduced_alike(working, square, product);
+  return is_seen + is_chosen + is_plain + is_reduced + working.reads_bits >= 3;
 }
 
 // multiply(x, x, x, modulus), in a loop, as for a fixed exponent such as 65537.

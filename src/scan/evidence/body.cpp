@@ -147,6 +147,18 @@ bool Body::xors_with(uint64_t byte) const {
   });
 }
 
+bool Body::sums_up(const Recurrence& sum) const {
+  const auto takes_it_in = [&](const Value* step) {
+    const Instruction* total = as(Instruction::Add, step);
+    return total != nullptr && llvm::any_of(total->operands(), [&](const Value* term) {
+             return sum.includes(unmasked(term)) && depth_of(unmasked(term)) == depth_of(total);
+           });
+  };
+  return llvm::any_of(recurrences, [&](const Recurrence& second) {
+    return &second != &sum && second.only_sums() && second.count(takes_it_in) > 0;
+  });
+}
+
 bool Body::writes_memory() const {
   return any([](const Value* value) {
     const auto* store = dyn_cast<llvm::StoreInst>(value);
@@ -177,6 +189,7 @@ Measures measure(const Body& body) {
                                          [&](int size) { return body.has_literal(size); });
   for (const Instruction* instruction : body.instructions) {
     measures[kLoopDepth] = std::max<float>(measures[kLoopDepth], body.depth_of(instruction));
+    measures[kLoopedInstructions] += body.depth_of(instruction) > 0;
     measures[kFloatingPoint] += instruction->getType()->isFPOrFPVectorTy();
     measures[kRotations] += rotation_of(instruction).has_value();
     measures[kBitPicks] += is_bit_pick(instruction);

@@ -36,6 +36,8 @@ struct Body {
     return count_among(literals.compared, characters);
   }
   unsigned depth_of(const Value* value) const;  // How many loops are around it.
+  // Whether a second sum takes in each value of this one, as in Fletcher's and Adler's checksums.
+  bool sums_up(const Recurrence& sum) const;
   // Whether it changes memory other than its own locals.
   bool writes_memory() const;
   // How many of its stores fill a buffer other than a local one.
@@ -66,6 +68,7 @@ void find_modular_arithmetic(const Body& body, Clues& clues);
 void find_two_levels(const Body& body, Clues& clues);
 void find_regex(const Body& body, Clues& clues);
 void find_compression(const Body& body, Clues& clues);
+void find_huffman(const Body& body, Clues& clues);
 void find_coders(const Body& body, Clues& clues);
 
 }  // namespace offramp

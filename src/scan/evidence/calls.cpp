@@ -7,7 +7,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
-#include "scan/evidence/values.h"
+#include "scan/evidence/owners.h"
 
 namespace offramp {
 namespace {
@@ -60,8 +60,8 @@ bool is_element_of_parameter(const Value* address) {
          !type->isIntegerTy(8);
 }
 
-uint16_t uses_of_result(const llvm::CallBase& call) {
-  uint16_t traits = 0;
+uint32_t uses_of_result(const llvm::CallBase& call, const llvm::LoopInfo& loops) {
+  uint32_t traits = 0;
   const auto is_argument_from = [&](const Value* address) {
     return llvm::any_of(call.args(), [&](const Value* argument) {
       const auto* load = dyn_cast<llvm::LoadInst>(bare(argument));
@@ -85,6 +85,10 @@ uint16_t uses_of_result(const llvm::CallBase& call) {
       const bool hands_back = isa<llvm::Argument>(address) || is_argument_from(address) ||
                               is_element_of_parameter(address);
       traits |= hands_back ? Call::kReturned : Call::kStoredInField;
+      const auto is_of_it = [&](const Value* argument) {
+        return owner_of(argument, loops) == owner_of(address, loops);
+      };
+      if (llvm::any_of(call.args(), is_of_it)) traits |= Call::kStoredInInput;
     }
     return false;
   });
@@ -124,9 +128,31 @@ bool is_setting(const llvm::CallBase& site, const llvm::Use& argument) {
          argument->getType()->isPointerTy() == site.getArgOperand(0)->getType()->isPointerTy();
 }
 
+uint32_t owners_of_arguments(const llvm::CallBase& site, const llvm::LoopInfo& loops) {
+  uint32_t traits = 0;
+  size_t of_entries = 0;
+  bool has_number = false;
+  for (const Value* argument : site.args()) {
+    const Value* owner = owner_of(argument, loops);
+    const bool is_number = argument->getType()->isIntegerTy();
+    if (!is_number && isa<llvm::AllocaInst>(getUnderlyingObject(argument)))
+      traits |= Call::kGivenLocal;
+    if (loops.getLoopFor(site.getParent()) == nullptr || isa<llvm::Constant>(argument)) continue;
+    if (!is_entry(owner, loops)) {
+      traits |= Call::kGivenKey;
+    } else if (!is_number || is_datum(argument) || isa<llvm::CallBase>(bare(argument))) {
+      traits |= Call::kGivenEntry;
+      ++of_entries;
+      has_number |= is_number;
+    }
+  }
+  return traits | (of_entries >= 2 && has_number ? uint32_t{Call::kGivenLength} : 0);
+}
+
 Call describe_call(const llvm::CallBase& site, const llvm::LoopInfo& loops,
                    const llvm::DominatorTree& dominators) {
-  Call call{.traits = uses_of_result(site), .arguments = uint8_t(site.arg_size())};
+  Call call{.traits = uses_of_result(site, loops) | owners_of_arguments(site, loops),
+            .arguments = uint8_t(site.arg_size())};
   if (const llvm::Loop* loop = loops.getLoopFor(site.getParent())) {
     call.traits |= Call::kInLoop;
     if (llvm::any_of(predecessors(loop->getHeader()), [&](const llvm::BasicBlock* last) {

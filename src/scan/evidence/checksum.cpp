@@ -72,24 +72,6 @@ bool adds_own_carry(const Value* value) {
   });
 }
 
-bool only_sums(const Recurrence& cycle) {
-  return cycle.in_loop && cycle.count(Instruction::Add) > 0 && cycle.lookups.empty() &&
-         cycle.count(Instruction::Mul) + cycle.count(Instruction::Xor) == 0 &&
-         cycle.count(Instruction::GetElementPtr) == 0;
-}
-
-// Fletcher's checksum folds too, but also sums the running sum.
-bool sums_a_sum(const Body& body, const Recurrence& first) {
-  return llvm::any_of(body.recurrences, [&](const Recurrence& second) {
-    return &second != &first && only_sums(second) && second.count([&](const Value* step) {
-      const Instruction* sum = as(Instruction::Add, step);
-      return sum != nullptr && llvm::any_of(sum->operands(), [&](const Value* term) {
-               return first.includes(bare(term)) && body.depth_of(bare(term)) == body.depth_of(sum);
-             });
-    }) > 0;
-  });
-}
-
 bool takes_words(const Recurrence& cycle) {
   const auto is_high_byte = [](const Value* value) {
     return constant_operand(Instruction::Shl, value) == 8;
@@ -103,7 +85,7 @@ bool takes_words(const Recurrence& cycle) {
 // even += bytes[i]; odd += bytes[i + 1]; return (even << 8) + odd;
 bool sums_bytes_apart(const Body& body) {
   const auto is_lane = [](const Recurrence& cycle) {
-    return only_sums(cycle) && cycle.data_bits == 8 && cycle.steps.size() == 2 &&
+    return cycle.only_sums() && cycle.data_bits == 8 && cycle.steps.size() == 2 &&
            cycle.is_returned();
   };
   return llvm::count_if(body.recurrences, is_lane) == 2 && !body.writes_memory() &&
@@ -126,10 +108,11 @@ void find_checksum(const Body& body, Clues& clues) {
     return clues.push_back(
         {"checksum", kFair, "sums a buffer's even and odd bytes, and joins them as words"});
   for (const Recurrence& cycle : body.recurrences) {
-    if (cycle.data_bits == 0 || !only_sums(cycle)) continue;
+    if (cycle.data_bits == 0 || !cycle.only_sums()) continue;
     // A sum that is scaled for each byte is a hash, even if it is folded.
     if (cycle.data_bits == 8 && cycle.count(Instruction::Shl) > 0 && !takes_words(cycle)) return;
-    if ((folds || wraps) && sums_a_sum(body, cycle)) return;
+    // Fletcher's checksum folds too.
+    if ((folds || wraps) && body.sums_up(cycle)) return;
     if (folds || (wraps && takes_words(cycle) && cycle.is_returned() && !body.writes_memory())) {
       return clues.push_back({"checksum", kStrong, "sums a buffer, and adds the carries back in"});
     }

@@ -1,61 +1,14 @@
-// The coders that compressors use beside LZ77, or in its place: Huffman's, LZW and range coding.
+// The coders that compressors use beside LZ77, or in its place: LZW and range coding.
 
 #include "scan/evidence/body.h"
 
 namespace offramp {
 namespace {
 
-// code = (code + count[length]) << 1, which gives the first canonical code of each length.
-bool counts_out_codes(const Recurrence& cycle) {
-  const auto doubles = [](const Value* step) {
-    return is_shift(step) && constant_of(llvm::cast<Instruction>(step)->getOperand(1)) == 1;
-  };
-  const size_t sums = cycle.count(Instruction::Add) + cycle.count(Instruction::Sub);
-  const size_t others = cycle.count(Instruction::Xor) + cycle.count(Instruction::Mul) +
-                        cycle.count(is_shift) - cycle.count(doubles) + cycle.lookups.size();
-  return cycle.in_loop && cycle.count(doubles) > 0 && sums > 0 && others == 0 &&
-         cycle.data_bits > 8;
-}
-
-// ++count[lengths[symbol]]
-bool tallies_lengths(const Value* value) {
-  const auto* store = dyn_cast<llvm::StoreInst>(value);
-  if (store == nullptr || constant_operand(Instruction::Add, store->getValueOperand()) != 1)
-    return false;
-  const auto* slot = dyn_cast<llvm::GetElementPtrInst>(store->getPointerOperand());
-  const auto* length =
-      slot ? dyn_cast<llvm::LoadInst>(bare(slot->getOperand(slot->getNumOperands() - 1))) : nullptr;
-  return length != nullptr && is_indexed(length->getPointerOperand());
-}
-
-// 1 << (longest - length), the share of a table that a code takes.
-bool is_share_of_a_code(const Value* value) {
-  const Instruction* share = as(Instruction::Shl, value);
-  const Instruction* rest = share ? as(Instruction::Sub, share->getOperand(1)) : nullptr;
-  return share == value && rest != nullptr && !isa<llvm::Argument>(bare(rest->getOperand(1))) &&
-         llvm::any_of(share->users(), [](const Value* user) {
-           return as(Instruction::Add, user) || as(Instruction::Sub, user);
-         });
-}
-
-// for (i = code; i < size; i += 1 << length) table[i] = symbol;
-bool fills_by_stride(const Recurrence& place) {
-  const auto is_power = [](const Value* input) {
-    const Instruction* power = as(Instruction::Shl, input);
-    return power != nullptr && constant_of(power->getOperand(0)) == 1;
-  };
-  const auto is_filled = [](const llvm::Use& use) {
-    return isa<llvm::GetElementPtrInst>(use.getUser()) &&
-           llvm::any_of(use.getUser()->users(), llvm::IsaPred<llvm::StoreInst>);
-  };
-  return place.steps.size() <= 3 && place.in_loop && llvm::any_of(place.inputs, is_power) &&
-         flows_to(place.steps.front(), is_filled);
-}
-
 // while (code > 255) { *--out = suffix[code]; code = prefix[code]; }
 bool unwinds_a_phrase(const Body& body, const Recurrence& chain) {
   if (!chain.in_loop || chain.lookups.size() - 1 > 1 || bits_of(chain.lookups[0]) < 16 ||
-      chain.steps.size() > 12) {
+      chain.steps.size() > 12 || chain.takes_in_single_bits()) {
     return false;
   }
   const auto is_code = [&](const Value* value) { return chain.includes(value); };
@@ -151,15 +104,6 @@ bool packs_bits(const Body& body) {
 }  // namespace
 
 void find_coders(const Body& body, Clues& clues) {
-  if (llvm::any_of(body.recurrences, counts_out_codes)) {
-    clues.push_back({"compression", body.any(tallies_lengths) ? kFair : kTrace,
-                     "counts out the codes of each length, as for a Huffman table"});
-  }
-  if (llvm::any_of(body.recurrences, fills_by_stride) ||
-      body.any([&](auto value) { return body.depth_of(value) > 0 && is_share_of_a_code(value); })) {
-    clues.push_back({"compression", body.any(tallies_lengths) ? kFair : kHint,
-                     "gives each code its share of a table, by its length"});
-  }
   if (llvm::any_of(body.recurrences, [&](auto& chain) { return unwinds_a_phrase(body, chain); }))
     clues.push_back(
         {"compression", kFair, "spells a phrase backwards by its prefixes, as LZW does"});

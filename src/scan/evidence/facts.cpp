@@ -29,7 +29,7 @@ namespace {
 constexpr std::array kShapes = {find_crc,        find_checksum,     find_hash,
                                 find_rounds,     find_instructions, find_modular_arithmetic,
                                 find_two_levels, find_regex,        find_compression,
-                                find_coders,     find_ciphers};
+                                find_huffman,    find_coders,       find_ciphers};
 
 // "Cipher::encrypt", without parameters.
 std::string source_name(const llvm::Function& function) {

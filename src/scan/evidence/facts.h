@@ -18,7 +18,7 @@ namespace offramp {
 
 // One call, or one function handed to another as an argument.
 struct Call {
-  enum Trait : uint16_t {
+  enum Trait : uint32_t {
     kInLoop = 1 << 0,
     kRepeatsArgument = 1 << 1,  // f(x, x)
     kRepeatsInput = 1 << 2,     // f(out, x, x)
@@ -32,12 +32,17 @@ struct Call {
     kIndexes = 1 << 9,
     kStoredInField = 1 << 10,
     kPassedOn = 1 << 11,
-    kOnSomeRounds = 1 << 12,  // Its loop may go round without it.
-    kGivenSetting = 1 << 13,  // f(x, x, m): one of the caller's parameters, just once.
+    kOnSomeRounds = 1 << 12,   // Its loop may go round without it.
+    kGivenSetting = 1 << 13,   // f(x, x, m): one of the caller's parameters, just once.
+    kGivenEntry = 1 << 14,     // Something of what its loop goes through.
+    kGivenLength = 1 << 15,    // f(&entry->address, entry->length)
+    kGivenKey = 1 << 16,       // Something that is the same in each round of its loop.
+    kGivenLocal = 1 << 17,     // Memory of the caller's own.
+    kStoredInInput = 1 << 18,  // p->sum = f(p)
   };
 
   std::string callee;  // Empty for a call through a pointer.
-  uint16_t traits = 0;
+  uint32_t traits = 0;
   uint16_t forwarded = 0;  // A bit for each of the caller's parameters that is handed on.
   uint8_t pointers = 0;    // How many arguments are pointers.
   uint8_t arguments = 0;
@@ -93,10 +98,13 @@ enum Measure : uint8_t {
   kPatternCharacters,  // How many of a pattern's special characters it tests for.
   kOtherCharacters,    // The same for other punctuation.
   kBlockSizes,         // How many of the numbers that padding a digest's block takes it has.
+  kLoopedInstructions,
   kGeneralMeasures,
   // The ingredients of look-ups: see searches.cpp and trie.cpp.
   kMaskedTests = kGeneralMeasures,
   kMaskedTestsInLoops,
+  kRuleTests,   // The value and its mask have one owner.
+  kEntryTests,  // And that is what a loop goes through.
   kFixedMasks,
   kPrefixTests,
   kMaskedCopies,
@@ -114,6 +122,7 @@ enum Measure : uint8_t {
   kTreeWalks,
   kWalksByKey,  // A key's bits, bytes or digits choose each step.
   kWalksByBits,
+  kWalksByDigits,
   kWholeKeyTests,
   kRememberedNodes,
   kLinksMade,

@@ -99,21 +99,9 @@ bool folds_bytes(const Recurrence& cycle) {
 }
 
 // a += byte; b += a; as in Fletcher's and Adler's sums, and rolling hashes.
-bool sums_its_sums(const Body& body, const Recurrence& second) {
-  const auto only_adds = [](const Recurrence& sum) {
-    return sum.in_loop && sum.count(Instruction::Add) > 0 && sum.lookups.empty() &&
-           sum.count(Instruction::Mul) + sum.count(Instruction::Xor) == 0 && !sum.chooses;
-  };
-  return only_adds(second) && llvm::any_of(body.recurrences, [&](const Recurrence& first) {
-           const auto is_first = [&](const Value* input) {
-             return first.includes(unmasked(input)) && !isa<llvm::PHINode>(unmasked(input));
-           };
-           const auto is_byte = [](const Value* input) {
-             return comes_from(input, is_text_byte, 1);
-           };
-           return &first != &second && only_adds(first) && llvm::any_of(first.inputs, is_byte) &&
-                  llvm::any_of(second.inputs, is_first);
-         });
+bool sums_its_sums(const Body& body, const Recurrence& sum) {
+  const auto is_byte = [](const Value* input) { return comes_from(input, is_text_byte, 1); };
+  return sum.only_sums() && !sum.chooses && llvm::any_of(sum.inputs, is_byte) && body.sums_up(sum);
 }
 
 // return something % buckets, or & (buckets - 1).

@@ -54,6 +54,16 @@ bool is_tested_for_zero(const Value* value, int steps = 6) {
          });
 }
 
+// key & (~0 << bits), or any other mask that is made by shifting ones.
+bool masks_by_a_width(const Instruction& masked) {
+  const auto shifts_ones = [](const Value* source) {
+    return is_shift(source) && constant_of(llvm::cast<Instruction>(source)->getOperand(0));
+  };
+  const auto is_mask = [&](const Value* part) { return comes_from(part, shifts_ones, 4); };
+  return !is_bit_pick(&masked) && !constant_of(masked.getOperand(1)) &&
+         llvm::any_of(masked.operands(), is_mask);
+}
+
 // (key & mask) == value. A mere test of flags is (flags & wanted) == 0, or == wanted.
 const Instruction* masked_side(const llvm::ICmpInst& test) {
   if (constant_of(test.getOperand(1))) return nullptr;
@@ -61,8 +71,8 @@ const Instruction* masked_side(const llvm::ICmpInst& test) {
     const Instruction* masked = as(Instruction::And, unswapped(side));
     const Value* other = bare(test.getOperand(1 - side.getOperandNo()));
     const auto is_other = [&](const Value* part) { return bare(part) == other; };
-    if (masked != nullptr && is_masking(masked) && llvm::none_of(masked->operands(), is_other))
-      return masked;
+    if (masked == nullptr || llvm::any_of(masked->operands(), is_other)) continue;
+    if (is_masking(masked) || masks_by_a_width(*masked)) return masked;
   }
   return nullptr;
 }
@@ -94,7 +104,10 @@ bool ignores_bits(const llvm::ICmpInst& test) {
 // (key ^ value) >> (32 - length), or the same shift on both sides of a comparison.
 bool drops_host_bits(const llvm::ICmpInst& test) {
   const Instruction* shift = as(Instruction::LShr, test.getOperand(0));
-  const Instruction* amount = shift ? as(Instruction::Sub, shift->getOperand(1)) : nullptr;
+  if (shift == nullptr || constant_of(shift->getOperand(1))) return false;
+  const Instruction* other = as(Instruction::LShr, test.getOperand(1));
+  if (other != nullptr && other->getOperand(1) == shift->getOperand(1)) return true;
+  const Instruction* amount = as(Instruction::Sub, shift->getOperand(1));
   return amount != nullptr && std::has_single_bit(constant_of(amount->getOperand(0)).value_or(0)) &&
          (!constant_of(test.getOperand(1)) || is_difference(shift->getOperand(0)));
 }

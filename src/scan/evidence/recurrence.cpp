@@ -179,6 +179,18 @@ bool Recurrence::only_chooses() const {
   return in_loop && llvm::none_of(steps, computes);
 }
 
+bool Recurrence::only_sums() const {
+  return in_loop && count(Instruction::Add) > 0 && lookups.empty() &&
+         count(Instruction::Mul) + count(Instruction::Xor) + count(Instruction::GetElementPtr) == 0;
+}
+
+bool Recurrence::takes_in_single_bits() const {
+  const auto gives_a_bit = [](const Value* source) {
+    return is_bit_pick(source) || constant_operand(Instruction::And, source) == 1;
+  };
+  return llvm::any_of(inputs, [&](auto input) { return comes_from(input, gives_a_bit, 3); });
+}
+
 bool Recurrence::is_returned() const {
   return llvm::any_of(steps, [](const Value* step) {
     return (isa<llvm::PHINode, llvm::LoadInst>(step) || step->hasOneUse()) &&

@@ -34,6 +34,8 @@ struct Recurrence {
   }
   // Whether each round keeps the value or replaces it, as for the best so far.
   bool only_chooses() const;
+  bool only_sums() const;
+  bool takes_in_single_bits() const;
   bool is_returned() const;
 };
 

@@ -178,6 +178,26 @@ bool follows_failure_links(const Body& body, const Value* value) {
          body.any(is_tried);
 }
 
+// The same in one loop: state = step(state, letter), or where there is none, state->failure.
+bool steps_or_falls_back(const Recurrence& walk) {
+  const auto is_state = [&](const Value* value) {
+    return isa<llvm::PHINode>(value) && walk.includes(value);
+  };
+  const auto takes_a_letter = [&](const Value* step) {
+    return steps_from(step, is_state) &&
+           llvm::any_of(llvm::cast<Instruction>(step)->operands(), [](const Value* operand) {
+             return is_looked_up_from(operand, is_text_byte, 3);
+           });
+  };
+  const auto is_failure = [&](const llvm::LoadInst* link) {
+    return link->getType()->isPointerTy() &&
+           is_state(link->getPointerOperand()->stripInBoundsConstantOffsets()) &&
+           llvm::any_of(link->users(), llvm::IsaPred<llvm::PHINode, llvm::SelectInst>);
+  };
+  return walk.in_loop && walk.steps.size() <= 30 && walk.count(takes_a_letter) > 0 &&
+         llvm::any_of(walk.lookups, is_failure);
+}
+
 // A switch on an instruction's code, among whose cases a byte of text is compared.
 bool interprets(const Body& body) {
   const bool tests_text = byte_comparisons(body) > 0 || body.any([](const Value* value) {
@@ -231,6 +251,8 @@ void find_regex(const Body& body, Clues& clues) {
     });
     clues.push_back({"regex", tries_again ? kFair : kTrace,
                      "falls back along links until a state has a step for a byte"});
+  } else if (llvm::any_of(body.recurrences, steps_or_falls_back)) {
+    clues.push_back({"regex", kHint, "steps from a state by a byte, or else along its other link"});
   }
   if (body.any(tests_a_set))
     clues.push_back({"regex", kTrace, "looks a byte of text up in a set of characters"});

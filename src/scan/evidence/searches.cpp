@@ -6,6 +6,7 @@
 
 #include "scan/evidence/body.h"
 #include "scan/evidence/masks.h"
+#include "scan/evidence/owners.h"
 
 namespace offramp {
 namespace {
@@ -97,9 +98,8 @@ const Value* find_rank(const Body& body) {
     if (test == nullptr || test->isEquality() || body.depth_of(test) == 0) continue;
     for (const llvm::Use& side : test->operands()) {
       const Value* best = bare(test->getOperand(1 - side.getOperandNo()));
-      const llvm::LoadInst* field = as_field(best);
-      if ((field ? comes_from(field->getPointerOperand(), is_kept, 3) : is_kept(best)) &&
-          body.depth_of(bare(side)) > 0 && !isa<llvm::PHINode>(bare(side)))
+      if (is_kept(owner_of(best, body.loops)) && body.depth_of(bare(side)) > 0 &&
+          !isa<llvm::PHINode>(bare(side)))
         return bare(side);
     }
   }
@@ -131,7 +131,7 @@ bool is_decrement(const Value* value) {
 
 bool counts_down_lengths(const Value* value) {
   const auto is_longest = [](const Value* start) {
-    return llvm::is_contained({32, 64, 128}, constant_of(start).value_or(0));
+    return llvm::is_contained({32, 33, 64, 128, 129}, constant_of(start).value_or(0));
   };
   return may_become(value, is_longest) && may_become(value, is_decrement);
 }
@@ -146,6 +146,15 @@ bool tries_each_length(const Value* mask) {
                            [](auto next) { return constant_operand(Instruction::Shl, next) == 1; });
   return shortens && flows_to(mask, [](const llvm::Use& use) {
            return isa<llvm::CallBase, llvm::GetElementPtrInst, llvm::StoreInst>(use.getUser());
+         });
+}
+
+// The same where a helper applies the mask: find(table, address, length).
+bool hands_on_each_length(const Value* value) {
+  const auto* call = dyn_cast<llvm::CallBase>(value);
+  return call != nullptr && !isa<llvm::IntrinsicInst>(call) && call->getType()->isPointerTy() &&
+         call->arg_size() >= 2 && llvm::any_of(call->args(), [](const Value* argument) {
+           return comes_from(argument, counts_down_lengths, 1);
          });
 }
 
@@ -176,9 +185,30 @@ bool tries_shorter_keys(const Body& body, const Value* value) {
            (isa<llvm::GetElementPtrInst>(user) &&
             llvm::any_of(user->users(), llvm::IsaPred<llvm::StoreInst>));
   };
-  return llvm::any_of(loop->getHeader()->phis(), [&](const llvm::PHINode& length) {
-    return may_become(&length, shortens) && flows_to(&length, shapes_the_key);
-  });
+  const auto shortens_in_place = [&](const Value* step) {
+    const auto* store = dyn_cast<llvm::StoreInst>(step);
+    return store != nullptr && loop->contains(store) && shortens(store->getValueOperand()) &&
+           llvm::is_contained(call->args(), getUnderlyingObject(store->getPointerOperand()));
+  };
+  return body.any(shortens_in_place) ||
+         llvm::any_of(loop->getHeader()->phis(), [&](const llvm::PHINode& length) {
+           return may_become(&length, shortens) && flows_to(&length, shapes_the_key);
+         });
+}
+
+void measure_masked_test(const Body& body, const Instruction& step, Measures& measures) {
+  const MaskedTest test = masked_test_of(body, step);
+  if (test == MaskedTest::kNo) return;
+  ++measures[kMaskedTests];
+  measures[kMaskedTestsInLoops] += body.depth_of(&step) > 0;
+  measures[kFixedMasks] += test == MaskedTest::kUnderAFixedMask;
+  measures[kPrefixTests] += test == MaskedTest::kUpToALength;
+  const auto owners = owners_behind(&step, body.loops);
+  const auto is_rule = [&](const Value* owner) { return llvm::count(owners, owner) >= 2; };
+  const auto is_an_entry = [&](const Value* owner) { return is_entry(owner, body.loops); };
+  measures[kRuleTests] += llvm::any_of(owners, is_rule) && !llvm::all_equal(owners);
+  measures[kEntryTests] +=
+      llvm::count_if(owners, is_an_entry) >= 2 && !llvm::all_of(owners, is_an_entry);
 }
 
 }  // namespace
@@ -187,15 +217,11 @@ void measure_searches(const Body& body, Measures& measures) {
   for (const Value& parameter : body.function.args()) measure_comparisons(&parameter, measures);
   for (const Instruction* step : body.instructions) {
     measure_comparisons(step, measures);
-    const MaskedTest test = masked_test_of(body, *step);
+    measure_masked_test(body, *step, measures);
     const bool in_loop = body.depth_of(step) > 0;
-    measures[kMaskedTests] += test != MaskedTest::kNo;
-    measures[kMaskedTestsInLoops] += test != MaskedTest::kNo && in_loop;
-    measures[kFixedMasks] += test == MaskedTest::kUnderAFixedMask;
-    measures[kPrefixTests] += test == MaskedTest::kUpToALength;
     measures[kMaskedCopies] += is_masked_copy(step);
     measures[kPrefixMasks] += is_prefix_mask(step);
-    measures[kLengthProbes] += in_loop && tries_each_length(step);
+    measures[kLengthProbes] += in_loop && (tries_each_length(step) || hands_on_each_length(step));
     measures[kShorterTries] += tries_shorter_keys(body, step);
     measures[kLinksMade] += links_nodes(step);
   }

@@ -22,6 +22,8 @@ bool forks(const Body& body, const Recurrence& walk) {
   const auto is_choice = [&](const Value* address) {
     const auto* step = dyn_cast<llvm::GetElementPtrInst>(address);
     const auto* join = dyn_cast<llvm::PHINode>(address);
+    // The bucket in which a chain starts is no choice on the way.
+    if (body.depth_of(address) == 0) return false;
     return isa<llvm::SelectInst>(address) || (step != nullptr && !step->hasAllConstantIndices()) ||
            (join != nullptr && !body.loops.isLoopHeader(join->getParent()) &&
             llvm::any_of(join->incoming_values(), llvm::IsaPred<llvm::GetElementPtrInst>));
@@ -88,7 +90,7 @@ bool compares_keys(const Body& body) {
   });
 }
 
-// best = node->route ? node : best
+// best = node->route ? node : best, or if (node->route) *best = node->route;
 bool remembers_best(const Body& body, const Recurrence& walk) {
   const auto is_of_node = [&](const Value* input) {
     const auto is_on_walk = [&](const Value* source) { return walk.includes(source); };
@@ -96,9 +98,14 @@ bool remembers_best(const Body& body, const Recurrence& walk) {
     return bits_of(input) != 1 && body.depth_of(input) > 0 &&
            is_looked_up_from(field ? field->getPointerOperand() : input, is_on_walk);
   };
-  return llvm::any_of(body.recurrences, [&](const Recurrence& other) {
-    return &other != &walk && other.only_chooses() && llvm::any_of(other.inputs, is_of_node);
-  });
+  const auto hands_out = [&](const Value* value) {
+    const auto* store = dyn_cast<llvm::StoreInst>(value);
+    return store != nullptr && body.depth_of(store) > 0 && is_datum(store->getValueOperand()) &&
+           is_of_node(store->getValueOperand()) && isa<llvm::Argument>(store->getPointerOperand());
+  };
+  return body.any(hands_out) || llvm::any_of(body.recurrences, [&](const Recurrence& other) {
+           return &other != &walk && other.only_chooses() && llvm::any_of(other.inputs, is_of_node);
+         });
 }
 
 bool is_writable(const llvm::LoadInst& load) {
@@ -212,8 +219,10 @@ void measure_walk(const Body& body, const Recurrence& walk, Measures& measures) 
   const bool is_tree = forks(body, walk) || walk.count(picks_a_child) > 0;
   ++measures[is_tree ? kTreeWalks : kListWalks];
   if (!is_tree) return;
-  measures[kWalksByKey] += is_steered_by(walk, is_part_of_a_key);
+  const bool by_key = is_steered_by(walk, is_part_of_a_key);
+  measures[kWalksByKey] += by_key;
   measures[kWalksByBits] += is_steered_by_bits(walk);
+  measures[kWalksByDigits] += by_key && body.has_literal('0');
   measures[kRememberedNodes] += remembers_best(body, walk);
 }
 

@@ -18,6 +18,13 @@ bool is_cipher(std::string_view algorithm) { return family_of(algorithm) == Fami
 
 bool is_shown(const Finding& finding) { return finding.confidence >= kShownConfidence; }
 
+// Detection mistakes sums for ciphers and digests, but hardly for searches or big numbers.
+bool may_be_a_sum(const Finding& finding) {
+  const Family family = family_of(finding.algorithm);
+  return !is_shown(finding) ||
+         (family != Family::kLookup && family != Family::kPublicKey && family != Family::kText);
+}
+
 bool has_costlier_tests(std::string_view algorithm) {
   return is_digest(algorithm) || is_cipher(algorithm) || algorithm == "crc" ||
          algorithm == "checksum";
@@ -81,7 +88,7 @@ Examiner::Examiner(const Project& project, std::span<const Finding> findings, si
 Verdict Examiner::examine(const Finding& finding) {
   return run(finding, [&](const Subject& subject) {
     std::optional<Verdict> verdict = test_whole(subject);
-    return verdict ? verdict : test_sum(subject);
+    return verdict || !may_be_a_sum(finding) ? verdict : test_sum(subject);
   });
 }
 
@@ -148,6 +155,7 @@ std::optional<Verdict> Examiner::test_whole(const Subject& subject) {
   if (subject.guess == "rsa")
     return first_verdict({test_modular_power, test_power_on_structs}, subject);
   if (subject.guess == "compression") return test_deflate(subject);
+  if (subject.guess == "regex") return test_wildcards(subject);
   if (!is_digest(subject.guess)) return std::nullopt;
   std::optional<Verdict> step = test_compression_function(subject);
   if (step && step->tested) return step;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "scan/prove/shapes.h"
+
 namespace offramp::proof {
 namespace {
 
@@ -52,17 +54,14 @@ std::vector<Cells> moving_results(const Scene& scene, const std::vector<Cells>& 
     middle->in(inputs[0]) = 0;
     middle->in(inputs[1]) = 1;
   }
-  std::vector<std::array<uint64_t, 2>> values(results.size());
+  std::vector<std::array<Word, 2>> values(results.size());
   for (size_t run = 0; run < 2; ++run) {
     const std::optional<Outcome> outcome = scene.runner->run(scene.protocol, inputs[run]);
     if (!outcome) return {};
     for (size_t i = 0; i < results.size(); ++i) values[i][run] = scene.read(*outcome, results[i]);
   }
   std::vector<Cells> moving;
-  std::set<std::array<uint64_t, 2>> seen;
-  for (size_t i = 0; i < results.size() && moving.size() < kMost; ++i) {
-    if (values[i][0] != values[i][1] && seen.insert(values[i]).second) moving.push_back(results[i]);
-  }
+  for (const size_t i : moving_places(values, kMost)) moving.push_back(results[i]);
   return moving;
 }
 

@@ -172,6 +172,15 @@ std::vector<size_t> runs_of(const Buffer& buffer, size_t size, uint8_t touches, 
   return offsets;
 }
 
+std::vector<size_t> moving_places(std::span<const std::array<Word, 2>> values, size_t most) {
+  std::vector<size_t> places;
+  std::set<std::array<Word, 2>> seen;
+  for (size_t i = 0; i < values.size() && places.size() < most; ++i) {
+    if (values[i][0] != values[i][1] && seen.insert(values[i]).second) places.push_back(i);
+  }
+  return places;
+}
+
 size_t count_agreements(Runner& runner, const std::function<bool(uint64_t)>& agrees) {
   runner.allow(8'000'000, kSlowestRun, 10'000);
   // After as many inputs again without a new entry, hardly one entry in 50,000 is still unread.

@@ -83,6 +83,10 @@ std::vector<Spot> scratch_spots(const Protocol& protocol, const Outcome& outcome
 std::vector<size_t> runs_of(const Buffer& buffer, size_t size, uint8_t touches,
                             size_t alignment = 4);
 
+// Of the values that places had in two runs, the numbers of the first few that changed, and that
+// are not the same as an earlier place's.
+std::vector<size_t> moving_places(std::span<const std::array<Word, 2>> values, size_t most);
+
 constexpr size_t kFewestInputs = 4;
 
 // Tries numbered inputs until they reach no new entries of any table. 0 if one does not agree.

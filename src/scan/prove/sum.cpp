@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "scan/prove/scene_search.h"
+#include "scan/prove/shapes.h"
 
 namespace offramp::proof {
 namespace {
@@ -203,9 +204,7 @@ std::vector<Sum> with_inner_results(Sum sum) {
       values[i][run] = sum.runner->machine().last_value(cells[i].offset);
   }
   std::vector<Sum> sums;
-  std::set<std::array<Word, 2>> seen;
-  for (size_t i = 0; i < cells.size() && sums.size() < kMost; ++i) {
-    if (values[i][0] == values[i][1] || !seen.insert(values[i]).second) continue;
+  for (const size_t i : moving_places(values, kMost)) {
     sum.protocol.watched = cells[i].offset;
     sum.protocol.result = {.size = cells[i].size};
     sum.result_width = 8 * cells[i].size;

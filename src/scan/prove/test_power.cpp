@@ -79,7 +79,8 @@ std::optional<Verdict> test_modular_power(const Subject& subject) {
   subject.runner.allow(3'000'000, 1'000'000, 0);
 
   // Machine integers, small enough for their products to fit.
-  for (const Step& step : steps_for(subject.function, {{Use::kOutput}}, operands)) {
+  for (const Step& step :
+       steps_for(subject.function, {{Use::kOutput}, {Use::kContext}}, operands)) {
     if (!takes_all_operands(step)) continue;
     const size_t size = subject.function.parameters[*step.find(Use::kModulus)].width / 8;
     if (size < 4) continue;

@@ -60,6 +60,7 @@ std::optional<Verdict> test_unix_crypt(const Subject& subject);
 std::optional<Verdict> test_modular_power(const Subject& subject);
 std::optional<Verdict> test_power_on_structs(const Subject& subject);
 std::optional<Verdict> test_deflate(const Subject& subject);
+std::optional<Verdict> test_wildcards(const Subject& subject);
 
 // Each of these tests one piece of an algorithm by itself.
 std::optional<Verdict> test_first_state(const Subject& subject, Partners& partners);

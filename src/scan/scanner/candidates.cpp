@@ -18,6 +18,21 @@ bool is_worth_a_try(const FunctionNode& node) {
          node.measure(kParameters) > 0 && node.measure(kIndexedStores) == 0;
 }
 
+bool repeats(const FunctionNode& node) { return node.has_within(1, kLoops) || node.is_recursive; }
+
+bool may_match_wildcards(const FunctionNode& node) {
+  const Characters& compared = node.compared_below;
+  return (compared['*'] || (compared['%'] && compared['_'])) && repeats(node) &&
+         node.measure(kPointerParameters) >= 2 && node.measure(kReturnsInteger) > 0 &&
+         node.reach < 2000;
+}
+
+bool may_take_a_power(const FunctionNode& node) {
+  return node.measure(kParameters) - node.measure(kPointerParameters) == 3 && repeats(node) &&
+         node.measure(kPointerParameters) <= 1 && node.measure(kReturnsInteger) > 0 &&
+         node.measure(kIndexedLoads) == 0 && node.has_within(2, kProducts);
+}
+
 // What lies close to a digest may be its update or its final, and what lies close to a cipher may
 // set its key. Only running them together tells. A key setter needs no run of its own, so no class.
 std::optional<Conclusion> as_neighbour(const CallGraph& graph,
@@ -41,10 +56,13 @@ std::optional<Conclusion> guess_for(const CallGraph& graph, std::span<const Conc
   constexpr double kFaint = 0.1;
   const Conclusion& guess = conclusions[id];
   if (guess.holds()) return guess;
+  if (may_match_wildcards(graph[id])) return Conclusion{"regex", Role::kCore, kTrace, id};
+  if (may_take_a_power(graph[id])) return Conclusion{"rsa", Role::kCore, kTrace, id};
   // Any total of 16-bit numbers has this hint, and would pass for a partial checksum.
   if (guess.algorithm == "checksum" && weight_of(graph[id].clues, guess.algorithm) == kHint)
     return Conclusion();
-  if (guess.confidence >= kFaint) return guess;
+  const bool has_a_test = family_of(guess.algorithm) != Family::kLookup && guess.algorithm != "ecc";
+  if (guess.confidence >= kFaint && has_a_test) return guess;
   return is_worth_a_try(graph[id]) ? Conclusion() : as_neighbour(graph, conclusions, id);
 }
 

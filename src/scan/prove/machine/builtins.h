@@ -27,6 +27,13 @@ std::optional<Registers> emit_x86_intrinsic(Emitter& out, std::string_view name,
 std::optional<Register> emit_library_call(Emitter& out, std::string_view name,
                                           const Registers& arguments);
 
+// Those of them that only read.
+std::optional<Register> emit_text_call(Emitter& out, std::string_view name,
+                                       const Registers& arguments);
+
+// The 26 letters from `first_letter` on get the other case.
+Register emit_change_of_case(Emitter& out, Register character, char first_letter);
+
 // The integer instructions of x86, in AT&T's syntax. Fills `results` and gives them back.
 Registers emit_inline_assembly(Emitter& out, const llvm::CallBase& call, const Registers& arguments,
                                const Registers& results);

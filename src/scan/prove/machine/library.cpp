@@ -1,43 +1,8 @@
-#include <functional>
-
 #include "scan/prove/machine/builtins.h"
 #include "scan/prove/machine/reals.h"
 
 namespace offramp::proof {
 namespace {
-
-// The first index, up to `limit`, at which `stops` holds.
-Register find_index(Emitter& out, Register limit, const std::function<Register(Register)>& stops) {
-  const Register index = out.variable(out.constant(64, 0));
-  const uint32_t top = out.here();
-  const uint32_t at_limit = out.jump_unless(out.binary(Op::kLess, index, limit));
-  const uint32_t found = out.jump_unless(out.binary(Op::kXor, stops(index), 1));
-  out.move(index, out.binary(Op::kAdd, index, 1));
-  out.aim(out.jump(), top);
-  out.aim(at_limit, out.here());
-  out.aim(found, out.here());
-  return index;
-}
-
-Register byte_at(Emitter& out, Register base, Register index) {
-  return out.resize(out.load(out.binary(Op::kAdd, base, index), 8), 32);
-}
-
-Register string_length(Emitter& out, Register text, Register limit) {
-  return find_index(out, limit,
-                    [&](Register i) { return out.binary(Op::kEqual, byte_at(out, text, i), 0); });
-}
-
-Register compare_bytes(Emitter& out, Register a, Register b, Register limit, bool are_strings) {
-  const Register difference = out.variable(out.constant(32, 0));
-  find_index(out, limit, [&](Register i) {
-    const Register byte = byte_at(out, a, i);
-    out.move(difference, out.binary(Op::kSub, byte, byte_at(out, b, i)));
-    const Register differs = out.binary(Op::kLess, out.constant(32, 0), difference);
-    return are_strings ? out.binary(Op::kOr, differs, out.binary(Op::kEqual, byte, 0)) : differs;
-  });
-  return difference;
-}
 
 // -1 at the end of the stream.
 Register next_byte(Emitter& out) {
@@ -66,7 +31,9 @@ std::optional<Register> emit_library_call(Emitter& out, std::string_view name,
     out.emit(Op::kCopy, 64, 64, to, from, size);
     return to;
   };
-  const auto no_limit = [&] { return out.constant(64, ones(64)); };
+  const auto size_of_string = [&](Register text) {
+    return out.binary(Op::kAdd, *emit_text_call(out, "strlen", {text}), 1);
+  };
   const auto success = [&] { return out.constant(32, 0); };
 
   if (is(3, {"memcpy", "memmove", "memcpy.inline", "__memcpy_chk", "__memmove_chk"})) {
@@ -81,18 +48,14 @@ std::optional<Register> emit_library_call(Emitter& out, std::string_view name,
   if (is(2, {"bzero", "explicit_bzero", "__explicit_bzero_chk"})) {
     return out.emit(Op::kFill, 64, 64, in[0], out.constant(8, 0), in[1]);
   }
-  if (is(3, {"memcmp", "bcmp", "strncmp"})) {
-    return compare_bytes(out, in[0], in[1], in[2], name == "strncmp");
-  }
-  if (is(2, {"strcmp"})) return compare_bytes(out, in[0], in[1], no_limit(), true);
-  if (is(1, {"strlen"})) return string_length(out, in[0], no_limit());
-  if (is(2, {"strnlen"})) return string_length(out, in[0], in[1]);
   if (is(3, {"strncpy"})) {
     out.emit(Op::kFill, 64, 64, in[0], out.constant(8, 0), in[2]);
-    return copy(in[0], in[1], string_length(out, in[1], out.resize(in[2], 64)));
+    return copy(in[0], in[1], *emit_text_call(out, "strnlen", {in[1], out.resize(in[2], 64)}));
   }
-  if (is(2, {"strcpy"})) {
-    return copy(in[0], in[1], out.binary(Op::kAdd, string_length(out, in[1], no_limit()), 1));
+  if (is(2, {"strcpy"})) return copy(in[0], in[1], size_of_string(in[1]));
+  if (is(1, {"strdup"})) {
+    const Register size = size_of_string(in[0]);
+    return copy(out.unary(Op::kAllocate, size), in[0], size);
   }
 
   // _Zn and _Zd begin the names of C++'s new and delete. Every object is aligned for any use.
@@ -135,7 +98,7 @@ std::optional<Register> emit_library_call(Emitter& out, std::string_view name,
   }
   if (is(1, {"__cxa_atexit", "pthread_mutex_lock", "pthread_mutex_unlock"})) return success();
   if (is(1, {"fabs", "floor", "sqrt", "cbrt", "sin", "pow"})) return emit_real(out, name, in);
-  return std::nullopt;
+  return emit_text_call(out, name, in);
 }
 
 }  // namespace offramp::proof

@@ -16,6 +16,8 @@ constexpr size_t kMostRegisters = 1 << 20;
 constexpr unsigned kDeepestCall = 100;
 // Enough to fill sixteen tables bit by bit, or one of 65,536 entries a byte at a time.
 constexpr uint64_t kStartUpFuel = 8'000'000;
+// A call that writes a variable of this many bytes may be filling it, and gets that fuel too.
+constexpr size_t kSlowTable = 256;
 constexpr size_t kMostStartUpCalls = 8;
 constexpr size_t kSmallestTable = 16;
 // Copying or clearing this many bytes costs as much as one instruction.
@@ -190,7 +192,10 @@ uint8_t* Machine::access(uint64_t address, uint64_t size, Touch touch, bool as_a
   }
   if (touch == kWritten) {
     if (!target.writable) throw Trap{"writes to a constant", true};
-    if (object_of(address) < kFirstHeapObject) ++variable_writes_;
+    if (object_of(address) < kFirstHeapObject) {
+      ++variable_writes_;
+      fills_a_table_ |= target.bytes.size() >= kSlowTable;
+    }
   } else if (offset < target.reached.size() && !target.reached[offset]) {
     target.reached[offset] = true;
     ++entries_reached_;
@@ -283,7 +288,7 @@ void Machine::spend(uint64_t instructions) {
 }
 
 void Machine::run_out_of_fuel() {
-  if (starting_up_ || has_had_more_fuel_ || variable_writes_ == writes_before_call_) {
+  if (starting_up_ || has_had_more_fuel_ || !fills_a_table_) {
     throw Trap{"runs too long", true};
   }
   has_had_more_fuel_ = true;
@@ -292,7 +297,7 @@ void Machine::run_out_of_fuel() {
 
 Word Machine::call(const Function& function, std::span<const Word> arguments, uint64_t fuel) {
   const uint64_t first_deadline = deadline_ = spent_ + fuel;
-  writes_before_call_ = variable_writes_;
+  fills_a_table_ = false;
   unwind_stack(0);
   if (arguments.size() < program_.code(function).parameters) throw Trap{"takes unusual arguments"};
   if (registers_.size() < arguments.size()) registers_.resize(arguments.size());

@@ -138,7 +138,7 @@ class Machine {
   uint64_t spent_ = 0;
   uint64_t spent_starting_ = 0;
   uint64_t deadline_ = 0;
-  uint64_t writes_before_call_ = 0;
+  bool fills_a_table_ = false;  // The present call.
   bool has_had_more_fuel_ = false;
   std::map<uint64_t, uint64_t> spent_in_;
   uint64_t variable_writes_ = 0;

@@ -16,9 +16,9 @@ constexpr uint64_t kCostOfRun = 400;
 constexpr uint64_t kCostOfBlock = 100;
 
 const Bytes* input_for(Use use, const Inputs& inputs) {
-  const std::array all = {&inputs.data,     &inputs.key,      &inputs.iv,     &inputs.seed,
-                          &inputs.schedule, &inputs.exponent, &inputs.modulus};
-  return use <= Use::kModulus ? all[static_cast<size_t>(use)] : nullptr;
+  const std::array all = {&inputs.data,     &inputs.key,      &inputs.iv,      &inputs.seed,
+                          &inputs.schedule, &inputs.exponent, &inputs.modulus, &inputs.pattern};
+  return use <= Use::kPattern ? all[static_cast<size_t>(use)] : nullptr;
 }
 
 // Fields may lie past large buffers.
@@ -215,6 +215,8 @@ class Session {
         return inputs_.data.size() * 8 / argument.value;
       case Use::kKeyLength:
         return inputs_.key.size() * 8 / argument.value;
+      case Use::kPatternLength:
+        return inputs_.pattern.size();
       case Use::kDataSize:
         return place(buffer, to_bytes(inputs_.data.size(), 8));
       case Use::kSlice:
@@ -283,11 +285,11 @@ class Session {
 
 std::string describe(const Argument& argument) {
   constexpr std::array kNames = {
-      "data",         "key",      "IV",         "state",        "key schedule", "exponent",
-      "modulus",      "length",   "key length", "its length",   "end of data",  "string",
-      "vector",       "file",     "buffers",    "their number", "context",      "output",
-      "its size",     "capacity", "settings",   "state",        "" /* below */, "table",
-      "spare memory", "input"};
+      "data",         "key",     "IV",           "state",      "key schedule",   "exponent",
+      "modulus",      "pattern", "length",       "key length", "pattern length", "its length",
+      "end of data",  "string",  "vector",       "file",       "buffers",        "their number",
+      "context",      "output",  "its size",     "capacity",   "settings",       "state",
+      "" /* below */, "table",   "spare memory", "input"};
   static_assert(kNames.size() == static_cast<size_t>(Use::kGiven) + 1);
   if (argument.use == Use::kConstant) return std::to_string(argument.value);
   const char* name = kNames[static_cast<size_t>(argument.use)];

@@ -31,17 +31,19 @@ enum class Use {
   kSchedule,  // An AES key, expanded as the standard does it.
   kExponent,
   kModulus,
+  kPattern,
 
   kLength,     // Of the data, in units of `value` bits.
   kKeyLength,  // Likewise.
-  kDataSize,   // The address of the data's length.
-  kEnd,        // The address just past the data.
-  kSlice,      // The address of the data's address and length, as of a std::string.
-  kRange,      // The address of the data's address and end, as of a std::vector.
-  kStream,     // A file, from which the data can be read.
-  kChain,      // The address of the first Link of the data.
-  kPieces,     // How many links there are.
-  kContext,    // `value` bytes into the memory that all steps share: zeros, or what one returns.
+  kPatternLength,
+  kDataSize,  // The address of the data's length.
+  kEnd,       // The address just past the data.
+  kSlice,     // The address of the data's address and length, as of a std::string.
+  kRange,     // The address of the data's address and end, as of a std::vector.
+  kStream,    // A file, from which the data can be read.
+  kChain,     // The address of the first Link of the data.
+  kPieces,    // How many links there are.
+  kContext,   // `value` bytes into the memory that all steps share: zeros, or what one returns.
   kOutput,
   kOutputSize,  // The address of the output's capacity.
   kCapacity,    // Of the output.
@@ -143,6 +145,7 @@ struct Inputs {
   Bytes schedule;
   Bytes exponent;
   Bytes modulus;
+  Bytes pattern;
   std::vector<Bytes> given;
   std::vector<size_t>
       cuts;           // Where the data is cut: into a chain's links, or calls of the main step.

@@ -38,7 +38,8 @@ class Guess {
     if (shape_ == "i" && has({"swap", "swab"})) {
       return out_.unary(Op::kSwapBytes, out_.resize(in(0), word_width()));
     }
-    if (shape_ == "i" && has({"lower", "upper", "case"})) return with_case_folded();
+    if (shape_ == "i" && has({"lower", "upper", "case"}))
+      return emit_change_of_case(out_, in(0), has({"upper", "upcase"}) ? 'a' : 'A');
     if (shape_ != "ii") return std::nullopt;
     if (name_.ends_with("min") || name_.ends_with("max")) {
       const Register a = out_.resize(in(0), 64);
@@ -129,13 +130,6 @@ class Guess {
   }
 
   unsigned word_width() const { return has({"16", "htons", "ntohs"}) ? 16 : has({"64"}) ? 64 : 32; }
-
-  Register with_case_folded() {
-    const Register letter = out_.resize(in(0), 32);
-    const Register rank = out_.binary(Op::kSub, letter, has({"upper", "upcase"}) ? 'a' : 'A');
-    return out_.select(out_.binary(Op::kLess, rank, 26), out_.binary(Op::kXor, letter, 'a' ^ 'A'),
-                       letter);
-  }
 
   // From one array to the other, which comes first unless it unpacks. A number in the middle counts
   // words, and any other bytes.
