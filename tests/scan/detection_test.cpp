@@ -138,6 +138,22 @@ TEST_F(Detection, RunsWhatMayBeAPowerOrAMatcherOfWildcards) {
   for (const Json& finding : report["findings"]) EXPECT_EQ(finding["tested"], true);
 }
 
+TEST_F(Detection, WhatTheCompilerAddsIsNoFinding) {
+  const Json report = scan_json({project.write("a.cpp", R"(
+    struct Named { virtual ~Named(); };
+    struct Sum { virtual unsigned of(const unsigned char* p, long n) = 0; };
+    struct Both : Named, Sum { unsigned of(const unsigned char* p, long n) override; };
+    unsigned Both::of(const unsigned char* p, long n) {
+      unsigned c = ~0u;
+      while (n--) {
+        c ^= *p++;
+        for (int k = 0; k < 8; k++) c = c & 1 ? c >> 1 ^ 0xedb88320 : c >> 1;
+      }
+      return ~c;
+    })")});
+  EXPECT_EQ(classes_in(report), (Classes{{"Both::of", "crc"}}));
+}
+
 TEST_F(Detection, ACompressorThatKeepsACrcIsNoCrc) {
   const std::string code = R"(
     struct stream { unsigned sum; };

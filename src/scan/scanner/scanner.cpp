@@ -67,6 +67,12 @@ void find_in_ir_text(Finding& finding) {
   }
 }
 
+// C++'s thunks and the functions that initialise its variables are not in the source.
+bool is_made_by_the_compiler(const FunctionFacts& facts) {
+  return std::ranges::any_of(std::array{"_ZT", "_GLOBAL__", "__cxx_global_"},
+                             [&](const char* start) { return facts.symbol.starts_with(start); });
+}
+
 // A path starts as the user wrote it.
 class PathsAsGiven {
  public:
@@ -134,7 +140,7 @@ std::vector<Identified> identify(const Project& project, const CallGraph& graph,
 
   std::vector<Identified> identified;
   for (FunctionId id = 0; id < graph.size(); ++id) {
-    if (!conclusions[id].holds()) continue;
+    if (!conclusions[id].holds() || is_made_by_the_compiler(*graph[id].facts)) continue;
     Finding finding = finding_of(project, graph, id, conclusions[id]);
     const auto verdict = verdicts.find(id);
     if (verdict != verdicts.end() && verdict->second.algorithm == finding.algorithm) {
