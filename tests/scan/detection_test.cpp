@@ -138,6 +138,23 @@ TEST_F(Detection, RunsWhatMayBeAPowerOrAMatcherOfWildcards) {
   for (const Json& finding : report["findings"]) EXPECT_EQ(finding["tested"], true);
 }
 
+TEST_F(Detection, TestedMatchersInOneFileAreNoPartsOfEachOther) {
+  const Json report = scan_json({source_path("tests/prove/programs/wildcards.c")});
+  for (const char* matcher : {"recursive", "counted", "by_pieces", "one_star"})
+    EXPECT_EQ(finding_in(report, matcher)["role"], "core") << matcher;
+}
+
+TEST_F(Detection, CopyingAByteIntoAWordIsNoSignOfAHash) {
+  const auto weight_with = [&](const char* factor) {
+    const Path file = project.write(
+        fmt::format("{}.c", factor),
+        fmt::format("unsigned f(unsigned x, unsigned char c) {{ return x - c * {}; }}", factor));
+    return weight_of(CallGraph(compile({{file}}).project)[0].clues, "hash");
+  };
+  EXPECT_EQ(weight_with("0x01010101u"), 0);
+  EXPECT_GT(weight_with("0x2545f491u"), 0);
+}
+
 TEST_F(Detection, WhatTheCompilerAddsIsNoFinding) {
   const Json report = scan_json({project.write("a.cpp", R"(
     struct Named { virtual ~Named(); };

@@ -123,7 +123,9 @@ class Casting {
       Conclusion& conclusion = conclusions_[id];
       const Family family = family_of(conclusion.algorithm);
       const auto neighbour = largest_alike(id, file);
-      if (neighbour && !stands_alone(family) && family != Family::kOther) {
+      // A matcher that has passed its test needs nothing beside it.
+      const bool is_whole = conclusion.algorithm == "regex" && conclusion.confidence == 1;
+      if (neighbour && !is_whole && !stands_alone(family) && family != Family::kOther) {
         cast(id, Role::kPart, *neighbour, "works beside " + graph_[*neighbour].facts->name);
       } else if (strength(id) >= (family == Family::kText ? kHint : kTrace) ||
                  (likeness(id) > 0.5 && (strength(id) > 0 || conclusion.confidence > 0.6)) ||

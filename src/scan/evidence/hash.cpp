@@ -15,8 +15,12 @@ constexpr uint64_t kAdlerModulus = 65521;
 std::optional<uint64_t> hash_multiplier(const Value* step) {
   const std::optional<uint64_t> factor = constant_operand(Instruction::Mul, step);
   if (!factor || *factor % 2 == 0 || *factor < 5) return std::nullopt;
-  // A pattern such as 0x11111111 adds up the parts of a word.
-  if (uint16_t(*factor) == uint16_t(*factor >> 16)) return std::nullopt;
+  // A pattern such as 0x01010101 adds up the parts of a word, or copies a byte into each. It is
+  // negated where the product is subtracted.
+  const auto is_pattern = [](uint64_t number) {
+    return uint16_t(number) == uint16_t(number >> 16);
+  };
+  if (is_pattern(*factor) || is_pattern(-*factor)) return std::nullopt;
   return llvm::is_contained({45, 85, 255, 365}, *factor) ? std::nullopt : factor;
 }
 
