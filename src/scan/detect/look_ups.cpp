@@ -158,8 +158,9 @@ PlacedClues find_look_up_shapes(const CallGraph& graph) {
   constexpr float kLargestSearch = 550;
   PlacedClues clues;
   for (FunctionId id = 0; id < graph.size(); ++id) {
+    if (graph[id].measure(kInstructions) > kLargestSearch) continue;
     std::optional<Clue> clue = examine(graph[id], count_masked_tests(graph, id));
-    if (!clue || graph[id].measure(kInstructions) > kLargestSearch) continue;
+    if (!clue) continue;
     // A search that also builds something is more often an insert.
     if (!only_looks(graph[id]) && (clue->weight < kStrong || graph[id].measure(kLoops) > 3)) {
       if (clue->weight < kHint || graph[id].measure(kInstructions) > 400) continue;

@@ -188,8 +188,9 @@ Measures measure(const Body& body) {
   measures[kBlockSizes] = llvm::count_if(std::array{55, 56, 63, 64, 112, 127, 128},
                                          [&](int size) { return body.has_literal(size); });
   for (const Instruction* instruction : body.instructions) {
-    measures[kLoopDepth] = std::max<float>(measures[kLoopDepth], body.depth_of(instruction));
-    measures[kLoopedInstructions] += body.depth_of(instruction) > 0;
+    const unsigned depth = body.depth_of(instruction);
+    measures[kLoopDepth] = std::max<float>(measures[kLoopDepth], depth);
+    measures[kLoopedInstructions] += depth > 0;
     measures[kFloatingPoint] += instruction->getType()->isFPOrFPVectorTy();
     measures[kRotations] += rotation_of(instruction).has_value();
     measures[kBitPicks] += is_bit_pick(instruction);

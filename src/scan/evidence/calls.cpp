@@ -85,8 +85,9 @@ uint32_t uses_of_result(const llvm::CallBase& call, const llvm::LoopInfo& loops)
       const bool hands_back = isa<llvm::Argument>(address) || is_argument_from(address) ||
                               is_element_of_parameter(address);
       traits |= hands_back ? Call::kReturned : Call::kStoredInField;
+      const Value* owner = owner_of(address, loops);
       const auto is_of_it = [&](const Value* argument) {
-        return owner_of(argument, loops) == owner_of(address, loops);
+        return owner_of(argument, loops) == owner;
       };
       if (llvm::any_of(call.args(), is_of_it)) traits |= Call::kStoredInInput;
     }
@@ -128,17 +129,19 @@ bool is_setting(const llvm::CallBase& site, const llvm::Use& argument) {
          argument->getType()->isPointerTy() == site.getArgOperand(0)->getType()->isPointerTy();
 }
 
+bool is_local_memory(const Value* argument) {
+  return isa<llvm::AllocaInst>(getUnderlyingObject(argument));
+}
+
+// Of a call in a loop.
 uint32_t owners_of_arguments(const llvm::CallBase& site, const llvm::LoopInfo& loops) {
   uint32_t traits = 0;
   size_t of_entries = 0;
   bool has_number = false;
   for (const Value* argument : site.args()) {
-    const Value* owner = owner_of(argument, loops);
+    if (isa<llvm::Constant>(argument)) continue;
     const bool is_number = argument->getType()->isIntegerTy();
-    if (!is_number && isa<llvm::AllocaInst>(getUnderlyingObject(argument)))
-      traits |= Call::kGivenLocal;
-    if (loops.getLoopFor(site.getParent()) == nullptr || isa<llvm::Constant>(argument)) continue;
-    if (!is_entry(owner, loops)) {
+    if (!is_entry(owner_of(argument, loops), loops)) {
       traits |= Call::kGivenKey;
     } else if (!is_number || is_datum(argument) || isa<llvm::CallBase>(bare(argument))) {
       traits |= Call::kGivenEntry;
@@ -146,20 +149,21 @@ uint32_t owners_of_arguments(const llvm::CallBase& site, const llvm::LoopInfo& l
       has_number |= is_number;
     }
   }
-  return traits | (of_entries >= 2 && has_number ? uint32_t{Call::kGivenLength} : 0);
+  if (of_entries >= 2 && has_number) traits |= Call::kGivenLength;
+  return traits;
 }
 
 Call describe_call(const llvm::CallBase& site, const llvm::LoopInfo& loops,
                    const llvm::DominatorTree& dominators) {
-  Call call{.traits = uses_of_result(site, loops) | owners_of_arguments(site, loops),
-            .arguments = uint8_t(site.arg_size())};
+  Call call{.traits = uses_of_result(site, loops), .arguments = uint8_t(site.arg_size())};
   if (const llvm::Loop* loop = loops.getLoopFor(site.getParent())) {
-    call.traits |= Call::kInLoop;
+    call.traits |= Call::kInLoop | owners_of_arguments(site, loops);
     if (llvm::any_of(predecessors(loop->getHeader()), [&](const llvm::BasicBlock* last) {
           return loop->contains(last) && !dominators.dominates(site.getParent(), last);
         }))
       call.traits |= Call::kOnSomeRounds;
   }
+  if (llvm::any_of(site.args(), is_local_memory)) call.traits |= Call::kGivenLocal;
   if (is_dead_end(site)) call.traits |= Call::kPlumbing;
   bool skips_header = false;
   for (unsigned i = 0; i < site.arg_size(); ++i) {

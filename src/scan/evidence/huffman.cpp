@@ -52,14 +52,14 @@ bool fills_by_stride(const Recurrence& place) {
          flows_to(place.steps.front(), is_filled);
 }
 
-// Whether two addresses are of one array, or of one field of two structures.
-bool is_same_field(const Value* one, const Value* other) {
+// Whether two addresses are of one array, or of two structures of one type.
+bool lie_in_like_places(const Value* one, const Value* other) {
   const auto* first = dyn_cast<llvm::GetElementPtrInst>(one);
   const auto* second = dyn_cast<llvm::GetElementPtrInst>(other);
   if (first == nullptr || second == nullptr) return false;
-  const bool is_field = first->getSourceElementType()->isStructTy() &&
-                        first->getSourceElementType() == second->getSourceElementType();
-  return is_field || (share_buffer(one, other) && !first->hasAllConstantIndices());
+  const bool are_of_one_type = first->getSourceElementType()->isStructTy() &&
+                               first->getSourceElementType() == second->getSourceElementType();
+  return are_of_one_type || (share_buffer(one, other) && !first->hasAllConstantIndices());
 }
 
 // weight[parent] = weight[lightest] + weight[next], in arrays or in nodes.
@@ -76,7 +76,7 @@ bool joins_two_weights(const Body& body, const Value* value) {
     };
     return body.depth_of(weight->getPointerOperand()) > 0 &&
            !comes_from(weight->getPointerOperand(), is_counted, 1) &&
-           is_same_field(weight->getPointerOperand(), parent);
+           lie_in_like_places(weight->getPointerOperand(), parent);
   };
   return llvm::all_of(sum->operands(), is_child);
 }

@@ -1,4 +1,4 @@
-// Matchers of wildcards, which between them use each of the C library's functions for text.
+// Matchers of wildcards, which between them use most of the C library's functions for text.
 
 #define _GNU_SOURCE
 #include <ctype.h>

@@ -27,7 +27,7 @@ std::optional<Registers> emit_x86_intrinsic(Emitter& out, std::string_view name,
 std::optional<Register> emit_library_call(Emitter& out, std::string_view name,
                                           const Registers& arguments);
 
-// Those of them that only read.
+// Those of them that search, compare or copy text.
 std::optional<Register> emit_text_call(Emitter& out, std::string_view name,
                                        const Registers& arguments);
 

@@ -31,9 +31,6 @@ std::optional<Register> emit_library_call(Emitter& out, std::string_view name,
     out.emit(Op::kCopy, 64, 64, to, from, size);
     return to;
   };
-  const auto size_of_string = [&](Register text) {
-    return out.binary(Op::kAdd, *emit_text_call(out, "strlen", {text}), 1);
-  };
   const auto success = [&] { return out.constant(32, 0); };
 
   if (is(3, {"memcpy", "memmove", "memcpy.inline", "__memcpy_chk", "__memmove_chk"})) {
@@ -47,15 +44,6 @@ std::optional<Register> emit_library_call(Emitter& out, std::string_view name,
   }
   if (is(2, {"bzero", "explicit_bzero", "__explicit_bzero_chk"})) {
     return out.emit(Op::kFill, 64, 64, in[0], out.constant(8, 0), in[1]);
-  }
-  if (is(3, {"strncpy"})) {
-    out.emit(Op::kFill, 64, 64, in[0], out.constant(8, 0), in[2]);
-    return copy(in[0], in[1], *emit_text_call(out, "strnlen", {in[1], out.resize(in[2], 64)}));
-  }
-  if (is(2, {"strcpy"})) return copy(in[0], in[1], size_of_string(in[1]));
-  if (is(1, {"strdup"})) {
-    const Register size = size_of_string(in[0]);
-    return copy(out.unary(Op::kAllocate, size), in[0], size);
   }
 
   // _Zn and _Zd begin the names of C++'s new and delete. Every object is aligned for any use.

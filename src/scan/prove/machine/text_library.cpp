@@ -1,10 +1,9 @@
-// The C library's functions that search and compare bytes, in the "C" locale.
+// The C library's functions that search and compare bytes and copy strings, in the "C" locale.
 
 #include <functional>
 #include <locale>
 
 #include "scan/prove/machine/builtins.h"
-#include "scan/prove/machine/bytes.h"
 
 namespace offramp::proof {
 namespace {
@@ -30,7 +29,7 @@ class Text {
     find_index(limit, [&](Register i) {
       const Register byte = read(a, i);
       out_.move(difference, out_.binary(Op::kSub, byte, read(b, i)));
-      const Register differs = is_zero(is_zero(difference));
+      const Register differs = is_set(difference);
       return manner == kAsBytes ? differs : out_.binary(Op::kOr, differs, is_zero(byte));
     });
     return difference;
@@ -46,9 +45,8 @@ class Text {
 
   Register find_any_of(Register text, Register set) {
     const Register choices = length(set, no_limit());
-    return find(text, length(text, no_limit()), [&](Register i) {
-      return is_zero(is_zero(find_byte(set, byte_at(text, i), choices)));
-    });
+    return find(text, length(text, no_limit()),
+                [&](Register i) { return is_set(find_byte(set, byte_at(text, i), choices)); });
   }
 
   Register find_part(Register text, Register part, Manner manner) {
@@ -80,6 +78,10 @@ class Text {
   using Test = std::function<Register(Register)>;
 
   Register is_zero(Register value) { return out_.binary(Op::kEqual, value, 0); }
+
+  Register is_set(Register value) {
+    return out_.binary(Op::kLess, out_.constant(value.width, 0), value);
+  }
 
   Register byte_at(Register base, Register index) {
     return out_.resize(out_.load(out_.binary(Op::kAdd, base, index), 8), 32);
@@ -133,6 +135,20 @@ std::optional<Register> emit_text_call(Emitter& out, std::string_view name, cons
   if (is(3, "memchr")) return text.find_byte(in[0], in[1], out.resize(in[2], 64));
   if (is(2, "strchr")) return text.find_byte(in[0], in[1], text.size_with_end(in[0]));
   if (is(2, "strpbrk")) return text.find_any_of(in[0], in[1]);
+
+  const auto copy = [&](Register to, Register from, Register size) {
+    out.emit(Op::kCopy, 64, 64, to, from, size);
+    return to;
+  };
+  if (is(2, "strcpy")) return copy(in[0], in[1], text.size_with_end(in[1]));
+  if (is(3, "strncpy")) {
+    out.emit(Op::kFill, 64, 64, in[0], out.constant(8, 0), in[2]);
+    return copy(in[0], in[1], text.length(in[1], out.resize(in[2], 64)));
+  }
+  if (is(1, "strdup")) {
+    const Register size = text.size_with_end(in[0]);
+    return copy(out.unary(Op::kAllocate, size), in[0], size);
+  }
 
   if (is(1, "tolower")) return emit_change_of_case(out, in[0], 'A');
   if (is(1, "toupper")) return emit_change_of_case(out, in[0], 'a');
