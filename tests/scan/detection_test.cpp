@@ -31,7 +31,8 @@ TEST_P(Disguised, GetsItsClassWithoutBeingRun) {
 
 INSTANTIATE_TEST_SUITE_P(, Disguised,
                          testing::Values("sums.c", "secrets.cpp", "searches.c", "scattered.c",
-                                         "humble.c", "layered.c"));
+                                         "humble.c", "layered.c", "folds.c", "numbers.c",
+                                         "coders.c", "matchers.c", "tables.cpp"));
 
 TEST_F(Detection, FindsTheGatewaysAlgorithmsAndNoMereCaller) {
   const Json report = scan_json({gateway});
@@ -102,6 +103,41 @@ TEST_F(Detection, MotifsFollowTheCodeAndNotItsNames) {
   const Motifs first = motifs_of("a.c", variant("route", "long a;", "prefix", "!="));
   EXPECT_EQ(motifs_of("b.c", variant("cake", "char a[40];", "icing", "!=")), first);
   EXPECT_NE(motifs_of("c.c", variant("route", "long a;", "prefix", "<")), first);
+}
+
+TEST_F(Detection, MessagesAndAssertionsLeaveNoTrace) {
+  const auto facts_of = [&](const char* file, const char* aside) {
+    const std::string code = fmt::format(R"(#include <assert.h>
+      extern int module;
+      int is_enabled(int*, int); void say(int, const char*, ...); const char* spell(unsigned);
+      int weigh(unsigned); int reload(void);
+      int f(const unsigned* items, int n) {{
+        int total = reload();
+        for (int i = 0; i < n; i++) {{ {} total += weigh(items[i]); }}
+        return total;
+      }})",
+                                         aside);
+    return *CallGraph(compile({{project.write(file, code)}}).project)[0].facts;
+  };
+  const FunctionFacts quiet = facts_of("a.c", "");
+  const FunctionFacts chatty = facts_of("b.c", R"(assert(items[i] != 7);
+    if (is_enabled(&module, 3)) say(__LINE__, "at %s", spell(items[i]));)");
+  EXPECT_EQ(chatty.motifs, quiet.motifs);
+  EXPECT_THAT(chatty.calls, testing::ElementsAre(testing::Field(&Call::callee, "reload"),
+                                                 testing::Field(&Call::callee, "weigh")));
+  EXPECT_EQ(chatty.measures[kMessages], 1);
+}
+
+TEST_F(Detection, AVerdictGoesStaleWithWhatOnlyAMessageCalls) {
+  project.write("a.c", R"(int printf(const char*, ...); int step(int*);
+    void f(int* state) { printf("now %d", step(state)); })");
+  const auto fingerprint_with = [&](const char* step) {
+    project.write("b.c", step);
+    const CallGraph graph(compile({{project.path()}}).project);
+    return graph[graph[0].facts->name == "f" ? 0 : 1].fingerprint;
+  };
+  EXPECT_NE(fingerprint_with("int step(int* s) { return ++*s; }"),
+            fingerprint_with("int step(int* s) { return *s *= 3; }"));
 }
 
 TEST_F(Detection, AnInterpreterIsNoRegexForHavingWildcards) {

@@ -71,7 +71,7 @@ class Docket {
  public:
   void add(const CompiledPackage& package, std::span<const Case> cases) {
     // Some of these are parts that a user would accept, but none would be missed.
-    constexpr double kUnsureWeight = 0.05;
+    constexpr double kUnsureWeight = 0.15;
     const auto is_right = [&](const Case& at_hand) {
       return package.labels[at_hand.function] == known_algorithms()[at_hand.algorithm].name;
     };

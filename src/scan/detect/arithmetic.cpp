@@ -6,12 +6,16 @@ namespace offramp {
 
 bool Operation::may_multiply() const {
   if (callee == nullptr) return true;
-  const bool adds_in_loops = callee->has_within(2, kLoops) && callee->has_within(2, kShifts) &&
-                             callee->has_within(2, kSums);
-  const bool hands_over = callee->measure(kInstructions) < 200 && callee->foreign_calls > 0;
+  const bool adds_in_loops =
+      callee->has_within(2, kLoops) &&
+      (callee->has_within(2, kBitPicks) || callee->has_within(2, kVariableShifts)) &&
+      callee->has_within(2, kSums);
+  const bool hands_over = callee->facts->calls.size() <= 16 &&
+                          callee->measure(kInstructions) < 200 && callee->foreign_calls > 0;
   return to.formula > 1 && to.power > 1 &&
          (to.product <= 4 || callee->has_within(2, kProducts) ||
-          callee->has_within(2, kFloatingPoint) || adds_in_loops || hands_over);
+          callee->has_within(2, kLimbProducts) || callee->has_within(2, kFloatingPoint) ||
+          adds_in_loops || hands_over);
 }
 
 bool Operation::squares_beside(const Operation& product) const {
@@ -28,7 +32,12 @@ bool Operation::squares_beside(const Operation& product) const {
          (more == 1 || more == 2) && call->arguments <= 5;
 }
 
-size_t count_calls_of(const Operation& operation, const std::vector<Operation>& steps) {
+Steps steps_after(const Operation& step, Steps steps, size_t most) {
+  const Steps rest = steps.subspan(&step - steps.data() + 1);
+  return rest.first(std::min(most, rest.size()));
+}
+
+size_t count_calls_of(const Operation& operation, Steps steps) {
   return std::ranges::count_if(steps, [&](auto& step) { return step.is_same_as(operation); });
 }
 

@@ -3,7 +3,9 @@
 
 #pragma once
 
+#include <algorithm>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "scan/detect/graph.h"
@@ -35,11 +37,19 @@ struct Operation {
   bool repeats_an_operand() const {
     return has(Call::kRepeatsArgument) || has(Call::kRepeatsInput);
   }
-  // Calls through pointers have no names, and are told apart by their arguments.
   bool is_same_as(const Operation& other) const {
-    return call->callee == other.call->callee && call->arguments == other.call->arguments;
+    return call->target == other.call->target && call->callee == other.call->callee;
   }
+  size_t count_of(Place place) const {
+    return place == kNowhere ? 0 : std::ranges::count(call->operands, place, &Operand::place);
+  }
+  bool takes(Place place) const { return count_of(place) > 0; }
+  bool touches(Place place) const {
+    return takes(place) || (place != kNowhere && place == call->result);
+  }
+  bool has_operand(auto test) const { return std::ranges::any_of(call->operands, test); }
   bool multiplies() const { return to.product <= 4 && to.power > 1; }
+  bool takes_a_power() const { return to.power <= 1; }
   bool adds() const { return to.sum <= 3 && to.product > 1 && callee->measure(kXors) < 8; }
 
   // Products are made in more ways than limbs show: in floating point, by Montgomery's method on
@@ -50,26 +60,28 @@ struct Operation {
   bool squares_beside(const Operation& product) const;
 };
 
+using Steps = std::span<const Operation>;
+
 // One function's operations.
 struct Working {
   const FunctionNode& node;
   std::vector<Operation> steps;
   std::vector<Operation> repeated;  // Those in loops.
   bool reads_bits = false;
-
-  // Both take one of `repeated`. Nothing is after the last.
-  ptrdiff_t place_of(const Operation& step) const { return &step - repeated.data(); }
-  const Operation* after(const Operation& step) const {
-    return &step == &repeated.back() ? nullptr : &repeated[place_of(step) + 1];
-  }
 };
 
-size_t count_calls_of(const Operation& operation, const std::vector<Operation>& steps);
+// The next few after one of `steps`. Looking no further keeps the shapes linear.
+Steps steps_after(const Operation& step, Steps steps, size_t most);
 
-// The shapes of powers.cpp and curves.cpp. What they find also sets the function's own distances.
+size_t count_calls_of(const Operation& operation, Steps steps);
+
+// The shapes of powers.cpp, uses_of_powers.cpp, chords.cpp and curves.cpp. What they find also sets
+// the function's own distances.
 std::optional<Clue> examine_power(const Working& working, Distances& own);
+std::optional<Clue> examine_two_primes(const Working& working, Distances& own);
 std::optional<Clue> examine_use_of_power(const Working& working, Distances& own);
 std::optional<Clue> examine_scalar_product(const Working& working);
+std::optional<Clue> examine_chord(const Working& working, Distances& own);
 std::optional<Clue> examine_formula(const Working& working, Distances& own);
 
 }  // namespace offramp

@@ -16,8 +16,17 @@ bool could_be_arithmetic(const Call& call) {
 
 // power(x, n) by way of power(x, n / 2).
 bool halves_by_recursion(const FunctionNode& node) {
+  const auto has_operands = [](const Call& call) { return call.arguments >= 2; };
   return node.is_recursive && node.cycle_size == 1 && node.measure(kLoops) == 0 &&
-         node.facts->calls.size() <= 12 && node.measure(kParameters) >= 3;
+         node.measure(kParameters) >= 3 &&
+         std::ranges::count_if(node.facts->calls, has_operands) <= 20;
+}
+
+// if (is_set(number, i))
+bool asks_for_a_bit(const Call& call) {
+  return call.arguments == 2 && call.pointers == 1 && call.result == kNowhere &&
+         call.operands[0].is_given && !call.operands[0].varies && !call.operands[1].is_pointer &&
+         call.operands[1].advances && !call.has(Call::kPlumbing);
 }
 
 class BigNumberShapes {
@@ -68,13 +77,12 @@ class BigNumberShapes {
       own.formula = std::min(own.formula, below.formula + 1);
       own.power = std::min(own.power, below.power + 1);
     }
-    if (own.product > 4 && reads_bits(node) && doubles_and_adds(working_of(node))) own.product = 0;
   }
 
   // A product without a multiplier: sum = add(sum, sum), and for some bits, sum = add(sum, x).
   static bool doubles_and_adds(const Working& working) {
     return std::ranges::any_of(working.repeated, [&](const Operation& step) {
-      return step.has(Call::kRepeatsArgument) && step.call->pointers >= 2 && step.to.sum == 0 &&
+      return step.has(Call::kRepeatsArgument) && step.call->pointers >= 2 && step.to.sum <= 1 &&
              step.callee->measure(kXors) == 0 && count_calls_of(step, working.repeated) >= 2;
     });
   }
@@ -83,6 +91,7 @@ class BigNumberShapes {
   bool reads_bits(const FunctionNode& node) const {
     if (node.measure(kBitPicks) + node.measure(kVariableShifts) > 0) return true;
     if (halves_by_recursion(node)) return node.measure(kShifts) + node.measure(kDivisions) > 0;
+    if (std::ranges::any_of(node.facts->calls, asks_for_a_bit)) return true;
     return std::ranges::any_of(node.sites, [&](const Site& site) {
       const FunctionNode& callee = graph_[site.callee];
       return site.call->has(Call::kInLoop) && callee.reach < 200 &&
@@ -94,11 +103,14 @@ class BigNumberShapes {
   std::optional<Clue> examine(FunctionId id) {
     const Working working = working_of(graph_[id]);
     Distances& own = distances_[id];
+    if (own.product > 4 && working.reads_bits && doubles_and_adds(working)) own.product = 0;
     if (weight_of(working.node.clues, "ecc") > 0 && working.node.measure(kDivisions) > 0)
       own.formula = 0;
     if (weight_of(working.node.clues, "rsa") >= kEnough) own.power = 0;
     if (auto clue = examine_scalar_product(working)) return clue;
+    if (auto clue = examine_chord(working, own)) return clue;
     if (auto clue = examine_power(working, own)) return clue;
+    if (auto clue = examine_two_primes(working, own)) return clue;
     if (auto clue = examine_formula(working, own)) return clue;
     return examine_use_of_power(working, own);
   }

@@ -2,7 +2,8 @@
 // What shows is the pattern of calls to a long multiplication:
 //
 // - a loop that squares, and multiplies by the bits of an exponent, is a modular exponentiation;
-// - a straight run of products, squares and sums is a formula for adding points of a curve;
+// - a straight run of products, squares and sums, or one that follows a slope, is a formula for
+// adding points of a curve;
 // - a loop over bits that calls such formulas multiplies a point.
 
 #pragma once

@@ -13,15 +13,15 @@ namespace {
 
 // How many operations are each used at least so often.
 size_t count_habits(const std::vector<Operation>& steps, size_t least, auto test) {
-  std::map<std::string_view, size_t> calls;
-  for (const Operation& step : steps) calls[step.call->callee] += test(step);
+  std::map<Place, size_t> calls;
+  for (const Operation& step : steps) calls[step.call->target] += test(step);
   return std::ranges::count_if(calls, [&](auto& habit) { return habit.second >= least; });
 }
 
 // A result and two operands, and perhaps a modulus. A digest's steps take more, and XOR.
 bool is_binary(const Operation& step) {
   const Call& call = *step.call;
-  return !call.callee.empty() && call.arguments <= 5 &&
+  return call.arguments <= 5 &&
          (call.pointers >= 3 || (call.pointers == 0 && call.arguments >= 3)) &&
          (step.callee == nullptr || step.callee->measure(kXors) < 8);
 }
@@ -67,6 +67,13 @@ std::optional<Clue> examine_formula(const Working& working, Distances& own) {
   const FunctionNode& node = working.node;
   const std::vector<Operation>& steps = working.steps;
   if (node.is_recursive) return std::nullopt;
+  // Whatever it is, it is no single product, and so the loop that calls it takes no power.
+  const auto is_big_product = [](auto& step) {
+    return step.call->pointers >= 3 && step.multiplies() && step.to.formula > 2;
+  };
+  if (node.measure(kLoops) == 0 && steps.size() >= 12 &&
+      count_habits(steps, 4, is_big_product) > 0 && own.power > 2)
+    own.formula = 0;
   const auto is_product = [](auto& step) { return step.multiplies() && step.to.formula > 2; };
   const size_t products = std::ranges::count_if(steps, is_product);
   const size_t squares = std::ranges::count_if(steps, [&](const Operation& step) {

@@ -1,6 +1,7 @@
 #include "scan/detect/detect.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "findings/algorithms.h"
 #include "scan/detect/roles.h"
@@ -13,6 +14,12 @@ constexpr double kMostWithoutRunning = 0.98;
 
 // A user's class has no judge, so the network must be sure of it.
 constexpr double kSureOpinion = 0.9;
+
+// Neighbours that hear each other grow too sure, so the first judge keeps half the say. A case that
+// only its findings suggested was never put to it.
+float joint_belief(float first, float second) {
+  return first == 0 ? 0.9F * second : std::midpoint(first, second);
+}
 
 void impose(const std::map<FunctionId, Conclusion>& settled, Beliefs& beliefs) {
   for (const auto& [id, conclusion] : settled) {
@@ -48,10 +55,8 @@ std::vector<Conclusion> detect(const Hearing& hearing, const ScanModel& model,
   };
   const Beliefs first = ask(model.judges.front(), hearing.by_clues());
   Beliefs beliefs = ask(model.judges.back(), first);
-  // Neighbours that hear each other grow too sure, so the first judge keeps half the say.
   for (size_t i = 0; i < beliefs.size(); ++i)
-    std::ranges::transform(first[i], beliefs[i], beliefs[i].begin(),
-                           [](float one, float other) { return (one + other) / 2; });
+    std::ranges::transform(first[i], beliefs[i], beliefs[i].begin(), joint_belief);
   std::vector<Conclusion> conclusions;
   for (FunctionId id = 0; id < hearing.graph().size(); ++id) {
     const auto known = settled.find(id);

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "scan/detect/big_numbers.h"
+#include "scan/detect/checksum_fillers.h"
 #include "scan/detect/hmac_steps.h"
 #include "scan/detect/look_ups.h"
 #include "scan/evidence/components.h"
@@ -112,6 +113,24 @@ void link_tables(std::span<FunctionNode> nodes, Scopes<Table>& tables, const Pro
   }
 }
 
+void spread_fingerprints(std::span<FunctionNode> nodes, Scopes<FunctionId>& functions) {
+  Edges needs(nodes.size());
+  for (FunctionId id = 0; id < nodes.size(); ++id) {
+    for (const std::string& name : nodes[id].facts->needs) {
+      if (const FunctionId* other = functions.find(nodes[id].unit, name))
+        needs[id].push_back(*other);
+    }
+  }
+  for (const std::vector<FunctionId>& group : strong_components(needs)) {
+    uint64_t fingerprint = 0;
+    for (const FunctionId id : group) {
+      fingerprint += nodes[id].fingerprint;
+      for (const FunctionId other : needs[id]) fingerprint += 33 * nodes[other].fingerprint;
+    }
+    for (const FunctionId id : group) nodes[id].fingerprint = fingerprint;
+  }
+}
+
 // Two hints make a case, also where one lies in a helper.
 void borrow_hints(std::span<FunctionNode> nodes) {
   for (FunctionNode& node : nodes) {
@@ -157,10 +176,16 @@ void hear_from_callees(FunctionNode& node, std::span<const FunctionNode> nodes) 
   }
 }
 
-void pool_characters(std::span<FunctionNode> nodes) {
-  std::map<std::string_view, Characters> of_file;
-  for (const FunctionNode& node : nodes) of_file[node.facts->file] |= node.facts->compared;
-  for (FunctionNode& node : nodes) node.compared_in_file = of_file[node.facts->file];
+void pool_files(std::span<FunctionNode> nodes) {
+  std::map<std::string_view, std::pair<Characters, std::bitset<kMeasureCount>>> of_file;
+  for (const FunctionNode& node : nodes) {
+    auto& [compared, measured] = of_file[node.facts->file];
+    compared |= node.facts->compared;
+    for (size_t i = 0; i < kMeasureCount; ++i)
+      measured[i] = measured[i] || node.facts->measures[i] > 0;
+  }
+  for (FunctionNode& node : nodes)
+    std::tie(node.compared_in_file, node.in_file) = of_file[node.facts->file];
 }
 
 }  // namespace
@@ -184,15 +209,18 @@ CallGraph::CallGraph(const Project& project) : units_(gather_facts(project)) {
   }
   link_calls(nodes_, functions);
   link_tables(nodes_, tables, project);
+  spread_fingerprints(nodes_, functions);
   hand_over_tables(nodes_, tables);
   borrow_hints(nodes_);
-  pool_characters(nodes_);
+  pool_files(nodes_);
 
   Edges edges;
   for (const FunctionNode& node : nodes_) edges.push_back(node.callees);
   groups_ = strong_components(edges);
   for (const std::vector<FunctionId>& group : groups_) summarise(group);
-  for (const auto find_shapes : {find_big_number_shapes, find_look_up_shapes, find_hmac_steps}) {
+  for (FunctionId id = 0; const Scrutiny& found : scrutinise(*this)) nodes_[id++].scrutiny = found;
+  for (const auto find_shapes :
+       {find_big_number_shapes, find_look_up_shapes, find_hmac_steps, find_checksum_fillers}) {
     for (const auto& [id, clue] : find_shapes(*this)) add_once(nodes_[id].clues, clue);
   }
 }
@@ -212,14 +240,9 @@ std::vector<std::pair<FunctionId, int>> CallGraph::nearest_below(FunctionId id, 
 void CallGraph::summarise(const std::vector<FunctionId>& group) {
   constexpr double kBeyondCounting = 1e9;
   double reach = 0;
-  uint64_t fingerprint = 0;
   for (const FunctionId id : group) {
     reach += nodes_[id].measure(kInstructions);
-    fingerprint += nodes_[id].fingerprint;
-    for (const FunctionId callee : nodes_[id].callees) {
-      reach += nodes_[callee].reach;
-      fingerprint += 33 * nodes_[callee].fingerprint;
-    }
+    for (const FunctionId callee : nodes_[id].callees) reach += nodes_[callee].reach;
   }
   // Functions that call each other need a second pass to hear of each other.
   for (size_t pass = 0; pass < std::min<size_t>(group.size(), 2); ++pass) {
@@ -228,7 +251,6 @@ void CallGraph::summarise(const std::vector<FunctionId>& group) {
   for (const FunctionId id : group) {
     FunctionNode& node = nodes_[id];
     node.reach = std::min(reach, kBeyondCounting);
-    node.fingerprint = fingerprint;
     node.cycle_size = group.size();
     node.is_recursive = group.size() > 1 || std::ranges::binary_search(node.callees, id);
   }

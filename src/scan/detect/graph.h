@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "scan/detect/scrutiny.h"
 #include "scan/evidence/facts.h"
 #include "scan/ir/project.h"
 
@@ -36,6 +37,8 @@ struct FunctionNode {
   Measures nearness{};
   Characters compared_below;  // By it, or by what it reaches within its file.
   Characters compared_in_file;
+  std::bitset<kMeasureCount> in_file;  // The measures of which its file has some.
+  Scrutiny scrutiny;
 
   Symbol symbol() const { return {unit, facts->symbol}; }
   float measure(Measure which) const { return facts->measures[which]; }

@@ -245,7 +245,7 @@ class Hearing::Round {
                uses > 0 && largest.measure(kReturnsInteger) != node.measure(kReturnsInteger));
     traits.add(uses, use.has(Call::kInLoop), use.has(Call::kTested), use.has(Call::kPassedOn));
     traits.add(use.has(Call::kGivenLocal), use.has(Call::kStoredInInput),
-               use.has(Call::kGivenEntry), use.has(Call::kGivenText));
+               use.has(Call::kGivenEntry), use.has(Call::kGivenText), use.has(Call::kHandedOver));
   }
 
   const Hearing& hearing_;

@@ -9,19 +9,6 @@
 
 namespace offramp {
 
-// A function's own tests under masks, or else its calls of functions that are such tests.
-struct MaskedTests {
-  float all = 0;
-  float in_loops = 0;
-  float of_entries = 0;  // Whose masks are those of what a loop goes through.
-  bool of_prefixes = false;
-};
-
-MaskedTests count_masked_tests(const CallGraph& graph, FunctionId id);
-
-// Whether a call asks if an entry of a loop suits a key.
-bool tries_an_entry(const Call& call);
-
 PlacedClues find_look_up_shapes(const CallGraph& graph);
 
 }  // namespace offramp

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "findings/algorithms.h"
-#include "scan/detect/look_ups.h"
 
 namespace offramp {
 namespace {
@@ -69,37 +68,41 @@ void describe_reach(Traits& traits, const CallGraph& graph, FunctionId id, std::
 
 // The traits below are for one class or family each, and are 0 for the others.
 
-void describe_route_search(Traits& traits, const FunctionNode& node, const MaskedTests& tests) {
+void describe_route_search(Traits& traits, const FunctionNode& node) {
   const Measures& near = node.nearness;
   const float reads_bits = std::max(near[kBitPicks], near[kSplitLengths]);
   traits.add(near[kWalksByKey], near[kWalksByBits], near[kWholeKeyTests],
              near[kTreeWalks] * reads_bits, near[kRememberedNodes], near[kRankings],
-             near[kRankingsByLength], node.measure(kShorterTries), near[kLengthProbes],
-             tests.of_prefixes,
-             tests.in_loops * (node.measure(kRankings) + node.measure(kTreeWalks)),
+             near[kRankingsByLength], near[kShorterTries], near[kLengthProbes],
              node.measure(kWalksByKey) * node.measure(kRememberedNodes));
+  traits.add(node.scrutiny.ranks_by_mask, node.scrutiny.is_sorted_by_mask);
+  // A trie of addresses and one of words are walked alike, but keep different company.
+  for (const Measure sign : {kPrefixMasks, kSplitLengths, kWholeKeyTests, kRememberedNodes})
+    traits.add(node.in_file[sign]);
 }
 
-void describe_rule_search(Traits& traits, const FunctionNode& node, const MaskedTests& tests) {
+void describe_rule_search(Traits& traits, const FunctionNode& node) {
   const Measures& near = node.nearness;
-  traits.add(tests.all, near[kWildcardTests], near[kRangeTests], node.measure(kEqualFields),
-             tests.in_loops * node.measure(kEarlyExits));
-  traits.add(near[kTreeWalks], near[kRankingsByLength]);
+  traits.add(near[kWildcardTests], near[kRangeTests], near[kTreeWalks], near[kRankingsByLength]);
+  traits.add(node.scrutiny.ranks_by_mask, node.scrutiny.is_sorted_by_mask);
 }
 
-void describe_search(Traits& traits, const FunctionNode& node, const MaskedTests& tests) {
+void describe_search(Traits& traits, const CallGraph& graph, const FunctionNode& node) {
   const Measures& near = node.nearness;
-  traits.add(near[kMaskedTests], near[kMaskedCopies], near[kPrefixMasks], tests.in_loops);
-  traits.add(weight_of(node.clues, "lpm") + weight_of(node.clues, "ternary"));
-  traits.add(near[kLinksMade], near[kFixedMasks],
-             node.measure(kFixedMasks) / std::max(node.measure(kMaskedTests), 1.0F));
-  traits.add(node.measure(kListWalks), node.measure(kWalksByDigits));
-  traits.add(tests.of_entries, near[kRuleTests], near[kEntryTests]);
-  for (const Call::Trait given : {Call::kGivenEntry, Call::kGivenLength}) {
-    traits.add(std::ranges::count_if(node.facts->calls, [&](const Call& call) {
-      return tries_an_entry(call) && call.has(given) && !call.has(Call::kComparesMemory);
-    }));
+  const Scrutiny& scrutiny = node.scrutiny;
+  for (const SiftCounts& tally : {scrutiny.of_entries, scrutiny.of_parameters}) {
+    for (const float count : tally) traits.add(count);
+    traits.add(std::min(tally[Sift::kMaskedEquality], tally.masks()), tally.comparisons());
   }
+  traits.add(scrutiny.foreign_masks, scrutiny.fixed_masks, scrutiny.like_fields,
+             scrutiny.of_constants);
+  traits.add(near[kMaskedTests], near[kMaskedCopies], near[kPrefixMasks], near[kLinksMade]);
+  traits.add(weight_of(node.clues, "lpm") + weight_of(node.clues, "ternary"));
+  traits.add(node.measure(kListWalks), node.measure(kWalksByDigits), node.measure(kEarlyExits));
+  traits.add(near[kAddressUses], node.in_file[kAddressUses],
+             std::ranges::any_of(node.callers, [&](FunctionId id) {
+               return graph[id].has_within(1, kAddressUses);
+             }));
 }
 
 void describe_arithmetic(Traits& traits, const CallGraph& graph, const FunctionNode& node) {
@@ -171,10 +174,9 @@ Traits portray(const CallGraph& graph, FunctionId id, size_t algorithm) {
     describe(traits, subject...);
     if (!applies) std::ranges::fill(std::span(traits.values).subspan(first), 0);
   };
-  const MaskedTests tests = count_masked_tests(graph, id);
-  only_if(known.family == Family::kLookup, describe_search, node, tests);
-  only_if(known.name == "lpm", describe_route_search, node, tests);
-  only_if(known.name == "ternary", describe_rule_search, node, tests);
+  only_if(known.family == Family::kLookup, describe_search, graph, node);
+  only_if(known.name == "lpm", describe_route_search, node);
+  only_if(known.name == "ternary", describe_rule_search, node);
   only_if(known.family == Family::kPublicKey, describe_reduction, graph, node);
   only_if(known.family == Family::kPublicKey, describe_arithmetic, graph, node);
   traits.add(known.name == "hash" ? share_of_uses_as_an_index(graph, id) : 0);

@@ -53,6 +53,9 @@ struct Body {
   std::set<Rotation> rotations;
 };
 
+// A list has one way on from each node, and a tree several.
+bool forks(const Body& body, const Recurrence& walk);
+
 Measures measure(const Body& body);
 void measure_searches(const Body& body, Measures& measures);
 void measure_walks(const Body& body, Measures& measures);
@@ -67,6 +70,7 @@ void find_instructions(const Body& body, Clues& clues);
 void find_modular_arithmetic(const Body& body, Clues& clues);
 void find_two_levels(const Body& body, Clues& clues);
 void find_regex(const Body& body, Clues& clues);
+void find_automata(const Body& body, Clues& clues);
 void find_compression(const Body& body, Clues& clues);
 void find_huffman(const Body& body, Clues& clues);
 void find_coders(const Body& body, Clues& clues);

@@ -7,7 +7,10 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
+#include <set>
+
 #include "scan/evidence/owners.h"
+#include "scan/evidence/places.h"
 
 namespace offramp {
 namespace {
@@ -46,11 +49,6 @@ bool is_plumbing(const llvm::Function& callee) {
          (callee.isDeclaration() && (is_of_runtime || llvm::is_contained(kPlumbingNames, name)));
 }
 
-// A call that can only be followed by an abort is part of an assertion.
-bool is_dead_end(const llvm::CallBase& call) {
-  return isa<llvm::UnreachableInst>(call.getParent()->getTerminator());
-}
-
 // results[i], as a look-up of many keys at once fills it.
 bool is_element_of_parameter(const Value* address) {
   const auto* element = dyn_cast<llvm::GetElementPtrInst>(address);
@@ -60,7 +58,15 @@ bool is_element_of_parameter(const Value* address) {
          !type->isIntegerTy(8);
 }
 
-uint32_t uses_of_result(const llvm::CallBase& call, const llvm::LoopInfo& loops) {
+// htons(sum), or any other small step from one number to another.
+bool only_converts(const llvm::CallBase& call) {
+  const llvm::Function* callee = call.getCalledFunction();
+  return callee != nullptr && call.arg_size() == 1 && call.getType()->isIntegerTy() &&
+         call.getArgOperand(0)->getType()->isIntegerTy() &&
+         (callee->isDeclaration() ? is_plumbing(*callee) : callee->size() == 1);
+}
+
+uint32_t uses_of_result(const llvm::CallBase& call, const llvm::LoopInfo& loops, int depth = 2) {
   uint32_t traits = 0;
   const auto is_argument_from = [&](const Value* address) {
     return llvm::any_of(call.args(), [&](const Value* argument) {
@@ -77,7 +83,11 @@ uint32_t uses_of_result(const llvm::CallBase& call, const llvm::LoopInfo& loops)
     }
     if (const auto* next = dyn_cast<llvm::CallBase>(user);
         next && !isa<llvm::IntrinsicInst>(next)) {
-      if (next->getCalledOperand() != call.getCalledOperand()) traits |= Call::kPassedOn;
+      if (depth > 0 && only_converts(*next)) {
+        traits |= uses_of_result(*next, loops, depth - 1);
+      } else if (next->getCalledOperand() != call.getCalledOperand()) {
+        traits |= Call::kPassedOn;
+      }
     }
     if (const auto* store = dyn_cast<llvm::StoreInst>(user)) {
       // A running value kept in a context, or an output parameter, is as good as returned.
@@ -133,38 +143,39 @@ bool is_local_memory(const Value* argument) {
   return isa<llvm::AllocaInst>(getUnderlyingObject(argument));
 }
 
-// Of a call in a loop.
-uint32_t owners_of_arguments(const llvm::CallBase& site, const llvm::LoopInfo& loops) {
-  uint32_t traits = 0;
-  size_t of_entries = 0;
-  bool has_number = false;
-  for (const Value* argument : site.args()) {
-    if (isa<llvm::Constant>(argument)) continue;
-    const bool is_number = argument->getType()->isIntegerTy();
-    if (!is_entry(owner_of(argument, loops), loops)) {
-      traits |= Call::kGivenKey;
-    } else if (!is_number || is_datum(argument) || isa<llvm::CallBase>(bare(argument))) {
-      traits |= Call::kGivenEntry;
-      ++of_entries;
-      has_number |= is_number;
-    }
-  }
-  if (of_entries >= 2 && has_number) traits |= Call::kGivenLength;
-  return traits;
+// (m - 1) / 2, where m is an argument too.
+bool is_neighbour(const llvm::CallBase& site, const Value* argument) {
+  return argument->getType()->isIntegerTy() && !is_remainder(bare(argument)) &&
+         comes_from(argument, [&](const Value* source) {
+           const auto* step = dyn_cast<llvm::BinaryOperator>(source);
+           return step != nullptr && constant_of(step->getOperand(1)).value_or(0) - 1 < 2 &&
+                  (as(Instruction::Add, step) || as(Instruction::Sub, step)) &&
+                  llvm::any_of(site.args(), [&](const Value* other) {
+                    return bare(other) == bare(step->getOperand(0));
+                  });
+         });
+}
+
+// Something of what the call's loop goes through, other than its count.
+bool is_of_an_entry(const Value* argument, const llvm::LoopInfo& loops) {
+  return !isa<llvm::Constant>(argument) && is_entry(owner_of(argument, loops), loops) &&
+         (!argument->getType()->isIntegerTy() || is_datum(argument) ||
+          isa<llvm::CallBase>(bare(argument)));
 }
 
 Call describe_call(const llvm::CallBase& site, const llvm::LoopInfo& loops,
                    const llvm::DominatorTree& dominators) {
   Call call{.traits = uses_of_result(site, loops), .arguments = uint8_t(site.arg_size())};
   if (const llvm::Loop* loop = loops.getLoopFor(site.getParent())) {
-    call.traits |= Call::kInLoop | owners_of_arguments(site, loops);
+    call.traits |= Call::kInLoop;
+    if (llvm::any_of(site.args(), [&](auto& argument) { return is_of_an_entry(argument, loops); }))
+      call.traits |= Call::kGivenEntry;
     if (llvm::any_of(predecessors(loop->getHeader()), [&](const llvm::BasicBlock* last) {
           return loop->contains(last) && !dominators.dominates(site.getParent(), last);
         }))
       call.traits |= Call::kOnSomeRounds;
   }
   if (llvm::any_of(site.args(), is_local_memory)) call.traits |= Call::kGivenLocal;
-  if (is_dead_end(site)) call.traits |= Call::kPlumbing;
   bool skips_header = false;
   for (unsigned i = 0; i < site.arg_size(); ++i) {
     const Value* argument = site.getArgOperand(i);
@@ -174,6 +185,7 @@ Call describe_call(const llvm::CallBase& site, const llvm::LoopInfo& loops,
       call.tables.emplace_back(table->getName());
     }
     if (is_text(argument)) call.traits |= Call::kGivenText;
+    if (is_neighbour(site, argument)) call.traits |= Call::kGivenNeighbour;
     if (is_setting(site, site.getArgOperandUse(i))) call.traits |= Call::kGivenSetting;
     for (unsigned earlier = 0; earlier < i && i < 6; ++earlier) {
       if (!is_same_argument(argument, site.getArgOperand(earlier))) continue;
@@ -214,20 +226,36 @@ bool is_system_function(const llvm::Function& function) {
   return file.starts_with("usr/include/") || file.starts_with("usr/lib/");
 }
 
+std::vector<std::string> needs_of(const llvm::Function& function) {
+  std::set<llvm::StringRef> names;
+  for (const Instruction& step : instructions(function)) {
+    for (const Value* operand : step.operands()) {
+      const auto* callee = dyn_cast<llvm::Function>(operand);
+      if (callee ? !callee->isIntrinsic() && !is_plumbing(*callee)
+                 : isa<llvm::GlobalAlias>(operand))
+        names.insert(operand->getName());
+    }
+  }
+  return {names.begin(), names.end()};
+}
+
 std::vector<Call> calls_of(llvm::Function& function) {
   const llvm::DominatorTree dominators(function);
   const llvm::LoopInfo loops(dominators);
+  Places places(function, loops);
   std::vector<Call> calls;
   for (const Instruction& instruction : instructions(function)) {
     const auto* site = dyn_cast<llvm::CallBase>(&instruction);
     if (site == nullptr || isa<llvm::IntrinsicInst>(site) || site->isInlineAsm()) continue;
     Call call = describe_call(*site, loops, dominators);
+    places.describe(*site, call);
 
     // A mode often takes its cipher as an argument.
     for (const Value* argument : site->args()) {
       if (!isa<llvm::Function>(argument)) continue;
       calls.push_back(call);
       calls.back().callee = argument->getName();
+      calls.back().traits |= Call::kHandedOver;
     }
     const Value* callee = site->getCalledOperand();
     if (isa<llvm::Function, llvm::GlobalAlias>(callee)) call.callee = callee->getName();

@@ -15,6 +15,9 @@ namespace offramp {
 
 std::vector<Call> calls_of(llvm::Function& function);
 
+// The functions that it calls or hands on, plumbing aside.
+std::vector<std::string> needs_of(const llvm::Function& function);
+
 // Whether it is one of the C library's functions for memory and text, whose meaning is as fixed as
 // an instruction's.
 bool is_standard(const llvm::Function& function);

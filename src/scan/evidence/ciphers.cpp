@@ -40,6 +40,33 @@ void find_aes_arithmetic(const Body& body, Clues& clues) {
   }
 }
 
+// times(a, 14) ^ times(b, 11) ^ times(c, 13) ^ times(d, 9), or the same by 2 and 3.
+bool mixes_by_calls(const Body& body) {
+  std::set<uint64_t> factors;
+  for (const Instruction* instruction : body.instructions) {
+    const auto* call = dyn_cast<llvm::CallInst>(instruction);
+    if (call == nullptr || call->arg_size() != 2 || isa<llvm::IntrinsicInst>(call)) continue;
+    for (const unsigned side : {0, 1}) {
+      const uint64_t factor = constant_of(call->getArgOperand(side)).value_or(1);
+      if (factor != 1 && is_text_byte(call->getArgOperand(1 - side))) factors.insert(factor);
+    }
+  }
+  return count_gates(body, Instruction::Xor) >= 3 &&
+         (factors == std::set<uint64_t>{14, 11, 13, 9} || factors == std::set<uint64_t>{2, 3});
+}
+
+// GCM's hash lies beside AES and shifts as a CRC does, but its field's polynomial is its own.
+bool is_ghash(const Body& body) {
+  const auto has = [&](uint64_t number) { return body.has_operand(number); };
+  const bool halves = body.any([](const Value* value) {
+    const auto rotation = rotation_of(value);
+    return constant_operand(Instruction::LShr, value) == 1 ||
+           (rotation && rotation->left == rotation->bits - 1);
+  });
+  return halves && body.any([](auto value) { return as(Instruction::Xor, value); }) &&
+         (body.xors_with(0xe1) || has(0xe1000000) || has(0xe100000000000000));
+}
+
 // The small circuits for the S-box, after Canright and after Boyar and Peralta, all invert in a
 // tower of fields, which takes 32 to 36 ANDs. The rest of a round adds only XORs and shifts.
 bool is_aes_circuit(const Body& body) {
@@ -130,6 +157,9 @@ bool is_tea(const Body& body) {
 
 void find_ciphers(const Body& body, Clues& clues) {
   find_aes_arithmetic(body, clues);
+  if (mixes_by_calls(body))
+    clues.push_back({"aes", kFair, "XORs products by the factors of AES's MixColumns"});
+  if (is_ghash(body)) clues.push_back({kNone, kHint, "halves in the field of GCM's hash"});
   if (is_aes_circuit(body))
     clues.push_back({"aes", kFair, "is a circuit of the size of AES's bit-sliced S-box"});
   if (shifts_rows(body))

@@ -1,4 +1,5 @@
-// The coders that compressors use beside LZ77, or in its place: LZW and range coding.
+// The coders that compressors use beside LZ77, or in its place: LZW, and range or arithmetic
+// coding.
 
 #include "scan/evidence/body.h"
 
@@ -80,13 +81,46 @@ bool splits_a_range(const Body& body) {
   });
 }
 
-// if (range < 1 << 24) range <<= 8;
+// if (range < 1 << 24) range <<= 8; or without carries, if ((low ^ (low + range)) < 1 << 24) low
+// <<= 8;
 bool refills_a_range(const Value* value) {
   const uint64_t bound = constant_operand(Instruction::ICmp, value).value_or(0);
-  return (bound == 1 << 24 || bound == 0xffffff) &&
-         llvm::any_of(as(Instruction::ICmp, value)->getOperand(0)->users(), [](const Value* user) {
-           return constant_operand(Instruction::Shl, user) == 8;
-         });
+  if (bound != 1 << 24 && bound != 0xffffff) return false;
+  const auto is_shifted = [](const Value* range) {
+    return llvm::any_of(range->users(),
+                        [](auto user) { return constant_operand(Instruction::Shl, user) == 8; });
+  };
+  const Value* range = as(Instruction::ICmp, value)->getOperand(0);
+  const Instruction* spread = as(Instruction::Xor, range);
+  return is_shifted(range) || (spread != nullptr && !constant_of(spread->getOperand(1)) &&
+                               llvm::any_of(spread->operands(), is_shifted));
+}
+
+// low <<= 1; high = high << 1 | 1; or the same by a byte, once the two bounds agree at the top.
+bool widens_an_interval(const Body& body, const Value* value) {
+  const Instruction* filled = as(Instruction::Or, value);
+  if (filled != value || body.depth_of(value) == 0) return false;
+  const uint64_t step = constant_operand(Instruction::Shl, filled->getOperand(0)).value_or(0);
+  if ((step != 1 && step != 8) ||
+      uint8_t(constant_of(filled->getOperand(1)).value_or(0)) != (1U << step) - 1)
+    return false;
+  const auto is_bound = [&](const Value* shift) {
+    return llvm::any_of(body.recurrences, [&](auto& cycle) { return cycle.includes(shift); });
+  };
+  const Instruction* high = as(Instruction::Shl, filled->getOperand(0));
+  const auto is_low = [&](const Instruction& other) {
+    return other.getOpcode() == Instruction::Shl && constant_of(other.getOperand(1)) == step &&
+           other.getOperand(0) != high->getOperand(0) && is_bound(&other);
+  };
+  // The interval's width is scaled by a symbol's share.
+  const auto narrows = [](const Value* other) {
+    const Instruction* product = as(Instruction::Mul, other);
+    return product != nullptr &&
+           comes_from(
+               product, [](auto width) { return as(Instruction::Sub, width) != nullptr; }, 4);
+  };
+  return is_bound(high) && llvm::any_of(*filled->getParent(), is_low) &&
+         (step == 8 || body.any(narrows));
 }
 
 // bits |= byte << count; count += 8; or the same from the top, or as a writer.
@@ -108,11 +142,19 @@ void find_coders(const Body& body, Clues& clues) {
     clues.push_back(
         {"compression", kFair, "spells a phrase backwards by its prefixes, as LZW does"});
   if (grows_a_dictionary(body))
-    clues.push_back({"compression", kHint, "numbers new phrases from 256 on, as LZW does"});
+    clues.push_back({"compression", kFair, "numbers new phrases from 256 on, as LZW does"});
   if (body.any(widens_codes))
     clues.push_back({"compression", kHint, "widens its codes by a bit when they run out"});
-  if (body.any(refills_a_range))
-    clues.push_back({"compression", kHint, "widens a range by a byte when it falls below 2^24"});
+  // Counting leading zeros shifts the same way, but reads and writes nothing.
+  const auto moves_data = [](const Value* value) {
+    const Value* address = getLoadStorePointerOperand(value);
+    return address ? bits_of(value) == 8 || !isa<llvm::Argument>(address)
+                   : isa<llvm::CallInst>(value) && !isa<llvm::IntrinsicInst>(value);
+  };
+  if (body.any(refills_a_range) && body.any(moves_data))
+    clues.push_back({"compression", kFair, "widens a range by a byte when it falls below 2^24"});
+  if (body.any([&](auto value) { return widens_an_interval(body, value); }))
+    clues.push_back({"compression", kStrong, "shifts settled bits out of a low and a high bound"});
   if (splits_a_range(body))
     clues.push_back({"compression", kFair, "splits a range by a probability that it adapts"});
   if (packs_bits(body))

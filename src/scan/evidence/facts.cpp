@@ -11,25 +11,26 @@
 #include <cereal/types/bitset.hpp>
 #include <cereal/types/utility.hpp>
 
+#include "scan/evidence/asides.h"
 #include "scan/evidence/body.h"
 #include "scan/evidence/calls.h"
+#include "scan/evidence/canonical.h"
 #include "scan/evidence/entities.h"
-#include "scan/evidence/fields.h"
 #include "scan/evidence/known_words.h"
 #include "scan/evidence/motifs.h"
 #include "scan/evidence/tables.h"
 #include "scan/ir/cache.h"
-#include "scan/ir/passes.h"
 #include "support/parallel.h"
 #include "support/progress.h"
 
 namespace offramp {
 namespace {
 
-constexpr std::array kShapes = {find_crc,        find_checksum,     find_hash,
-                                find_rounds,     find_instructions, find_modular_arithmetic,
-                                find_two_levels, find_regex,        find_compression,
-                                find_huffman,    find_coders,       find_ciphers};
+constexpr std::array kShapes = {find_crc,         find_checksum,     find_hash,
+                                find_rounds,      find_instructions, find_modular_arithmetic,
+                                find_two_levels,  find_regex,        find_automata,
+                                find_compression, find_huffman,      find_coders,
+                                find_ciphers};
 
 // "Cipher::encrypt", without parameters.
 std::string source_name(const llvm::Function& function) {
@@ -98,40 +99,11 @@ void note_structures(const llvm::Function& function, FunctionFacts& facts) {
   facts.structures.assign(names.begin(), names.end());
 }
 
-// Marks the small functions without loops, such as rotate() or load32(), for inlining. Returns the
-// size that the function has with them inlined, or kTooLarge.
-constexpr size_t kTooLarge = 64;
-
-size_t mark_helpers(llvm::Function& function, llvm::DenseMap<const Value*, size_t>& sizes) {
-  const auto [known, is_new] = sizes.try_emplace(&function, kTooLarge);
-  if (!is_new) return known->second;
-  function.removeFnAttr(llvm::Attribute::AlwaysInline);
-  size_t size = function.getInstructionCount();
-  if (size >= kTooLarge || has_cycle(function)) return kTooLarge;
-  for (Instruction& instruction : instructions(function)) {
-    const auto* call = dyn_cast<llvm::CallBase>(&instruction);
-    llvm::Function* callee = call == nullptr ? nullptr : call->getCalledFunction();
-    if (callee != nullptr && !callee->isDeclaration()) size += mark_helpers(*callee, sizes);
-  }
-  if (size < kTooLarge) function.addFnAttr(llvm::Attribute::AlwaysInline);
-  return sizes[&function] = std::min(size, kTooLarge);
-}
-
-void make_canonical(llvm::Module& module) {
-  llvm::DenseMap<const Value*, size_t> sizes;
-  for (llvm::Function& function : module) {
-    if (function.isDeclaration()) continue;
-    function.setLinkage(function.ExternalLinkage);  // Else the inliner deletes what it has inlined.
-    function.setComdat(nullptr);
-    function.removeFnAttr("target-features");
-    if (mark_helpers(function, sizes) == kTooLarge && is_system_function(function))
-      function.deleteBody();
-  }
-  StripDebugInfo(module);
-  run_passes(module,
-             "always-inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)");
-  for (llvm::Function& function : module) keep_fields_in_locals(function);
-  run_passes(module, "function(mem2reg,early-cse)");
+// The C library's.
+bool is_address(llvm::StringRef structure) {
+  return llvm::is_contained({"struct.in_addr", "struct.in6_addr", "struct.sockaddr",
+                             "struct.sockaddr_in", "struct.sockaddr_in6"},
+                            structure);
 }
 
 // A shape that came with an inlined helper is the helper's, and not its caller's.
@@ -165,19 +137,26 @@ UnitFacts facts_of(llvm::Module& module) {
   for (const llvm::GlobalAlias& alias : module.aliases()) {
     unit.aliases.emplace_back(alias.getName(), alias.getAliaseeObject()->getName());
   }
-  std::vector<Literals> literals;
   for (llvm::Function& function : module) {
     if (function.isDeclaration() || !function.hasName() || is_system_function(function)) continue;
     FunctionFacts facts{.symbol = function.getName().str(),
                         .name = source_name(function),
                         .entities = count_entities(function),
-                        .calls = calls_of(function)};
+                        .needs = needs_of(function)};
     locate(function, facts);
+    unit.functions.push_back(std::move(facts));
+  }
+
+  const auto messages = drop_asides(module);
+  std::vector<Literals> literals;
+  for (FunctionFacts& facts : unit.functions) {
+    llvm::Function& function = *module.getFunction(facts.symbol);
+    facts.sort_keys = sort_keys_of(function);
+    facts.calls = calls_of(function);
     note_tables(function, facts);
     note_structures(function, facts);
     literals.push_back(literals_of(function));
     find_known_words(literals.back().numbers, facts.clues);
-    unit.functions.push_back(std::move(facts));
   }
 
   make_canonical(module);
@@ -185,8 +164,12 @@ UnitFacts facts_of(llvm::Module& module) {
   for (size_t i = 0; i < shapes.size(); ++i) {
     const Body body(*module.getFunction(unit.functions[i].symbol), literals[i]);
     unit.functions[i].measures = measure(body);
+    unit.functions[i].measures[kAddressUses] +=
+        llvm::count_if(unit.functions[i].structures, is_address);
+    unit.functions[i].measures[kMessages] = messages.lookup(&body.function);
     unit.functions[i].compared = literals[i].compared;
     unit.functions[i].motifs = motifs_of(body);
+    unit.functions[i].sifting = sifting_of(body);
     for (const auto find_shape : kShapes) find_shape(body, shapes[i]);
   }
   drop_borrowed_clues(unit.functions, module, shapes);

@@ -13,6 +13,7 @@
 
 #include "scan/evidence/call.h"
 #include "scan/evidence/clue.h"
+#include "scan/evidence/sifting.h"
 #include "scan/ir/project.h"
 
 namespace offramp {
@@ -64,21 +65,18 @@ enum Measure : uint8_t {
   kOtherCharacters,    // The same for other punctuation.
   kBlockSizes,         // How many of the numbers that padding a digest's block takes it has.
   kLoopedInstructions,
+  kMessages,
   kGeneralMeasures,
   // The ingredients of look-ups: see searches.cpp and trie.cpp.
   kMaskedTests = kGeneralMeasures,
-  kMaskedTestsInLoops,
-  kRuleTests,   // The value and its mask have one owner.
-  kEntryTests,  // And that is what a loop goes through.
-  kFixedMasks,
-  kPrefixTests,
   kMaskedCopies,
   kPrefixMasks,
+  kLengthLoops,
   kLengthProbes,
   kShorterTries,
   kSplitLengths,
   kWildcardTests,
-  kEqualFields,
+  kAddressUses,
   kRangeTests,
   kEarlyExits,
   kRankings,
@@ -113,15 +111,18 @@ struct FunctionFacts {
   Measures measures{};
   Characters compared;
   Motifs motifs;
+  Sifting sifting;
+  std::vector<SortKey> sort_keys;
   Clues clues;
   std::vector<Call> calls;
+  std::vector<std::string> needs;  // Each function that a run may call, also for its messages.
   std::vector<std::string> tables_read;
   std::vector<std::string> tables_written;
   std::vector<std::string> structures;  // The types whose fields it uses, and tables that list it.
 
   void serialize(auto& archive) {
-    archive(symbol, name, file, line, last_line, entities, measures, compared, motifs, clues, calls,
-            tables_read, tables_written, structures);
+    archive(symbol, name, file, line, last_line, entities, measures, compared, motifs, sifting,
+            sort_keys, clues, calls, needs, tables_read, tables_written, structures);
   }
 };
 

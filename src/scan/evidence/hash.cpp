@@ -4,39 +4,26 @@
 
 #include <fmt/format.h>
 
-#include "scan/evidence/body.h"
+#include "scan/evidence/mixers.h"
 
 namespace offramp {
 namespace {
 
 constexpr uint64_t kAdlerModulus = 65521;
 
-// The multiplier of a step, unless it is a radix or a unit of time.
-std::optional<uint64_t> hash_multiplier(const Value* step) {
-  const std::optional<uint64_t> factor = constant_operand(Instruction::Mul, step);
-  if (!factor || *factor % 2 == 0 || *factor < 5) return std::nullopt;
-  // A pattern such as 0x01010101 adds up the parts of a word, or copies a byte into each. It is
-  // negated where the product is subtracted.
-  const auto is_pattern = [](uint64_t number) {
-    return uint16_t(number) == uint16_t(number >> 16);
+// A state in memory is stirred at each call, and has nothing to take in.
+bool is_generator(const Recurrence& cycle) {
+  const auto is_large = [](const Value* step) {
+    const auto added = uint32_t(constant_operand(Instruction::Add, step).value_or(0));
+    return hash_multiplier(step).value_or(0) > 1 << 14 || std::min(added, -added) > 1 << 24;
   };
-  if (is_pattern(*factor) || is_pattern(-*factor)) return std::nullopt;
-  return llvm::is_contained({45, 85, 255, 365}, *factor) ? std::nullopt : factor;
-}
-
-// x ^ (x >> n)
-bool is_xor_shift(const Value* value) {
-  const Instruction* mix = as(Instruction::Xor, value);
-  return mix == value && llvm::any_of(mix->operands(), [&](const llvm::Use& operand) {
-           const Instruction* shift = as(Instruction::LShr, operand);
-           return shift != nullptr &&
-                  shift->getOperand(0) == mix->getOperand(1 - operand.getOperandNo());
-         });
-}
-
-bool is_large_product(const Value* value) {
-  const uint64_t factor = isa<llvm::BinaryOperator>(value) ? hash_multiplier(value).value_or(0) : 0;
-  return factor > 1 << 24 && std::popcount(factor) > 8;
+  const bool is_linear = cycle.count(is_xor_shift) > 0 && cycle.count(Instruction::Xor) >= 3 &&
+                         cycle.count(Instruction::Add) + cycle.count(Instruction::Mul) == 0;
+  const bool mixes_in =
+      cycle.count(Instruction::Xor) > 0 &&
+      llvm::any_of(cycle.inputs, [](auto input) { return input->getType()->isIntegerTy(); });
+  return cycle.data_bits == 0 && !mixes_in && cycle.count(Instruction::Load) > 0 &&
+         (cycle.count(is_large) > 0 || is_linear);
 }
 
 std::optional<std::string> how_it_stirs(const Recurrence& cycle) {
@@ -104,8 +91,38 @@ bool folds_bytes(const Recurrence& cycle) {
 
 // a += byte; b += a; as in Fletcher's and Adler's sums, and rolling hashes.
 bool sums_its_sums(const Body& body, const Recurrence& sum) {
-  const auto is_byte = [](const Value* input) { return comes_from(input, is_text_byte, 1); };
-  return sum.only_sums() && !sum.chooses && llvm::any_of(sum.inputs, is_byte) && body.sums_up(sum);
+  // It may be kept below a modulus by a remainder, a subtraction or a fold.
+  const auto reduces = [](const Value* step) {
+    const uint32_t taken = -constant_operand(Instruction::Add, step).value_or(0);
+    return taken == 0xff || taken == 0xffff || taken == kAdlerModulus || is_remainder(step) ||
+           constant_operand(Instruction::LShr, step) == 16;
+  };
+  const auto is_byte = [](const Value* input) { return is_looked_up_from(input, is_text_byte, 1); };
+  const bool is_modular = sum.data_bits > 0 && sum.count(reduces) > 0;
+  return sum.only_sums() && (is_modular || (!sum.chooses && llvm::any_of(sum.inputs, is_byte))) &&
+         body.sums_up(sum);
+}
+
+// a += in - out; b += a - size * out; Both sums take in the same byte, and one takes in the other.
+bool rolls_a_window(const Body& body) {
+  if (body.repeats || body.instructions.size() >= 60) return false;
+  const auto takes = [](const Recurrence& sum, ValueTest test) {
+    return sum.count(Instruction::Add) + sum.count(Instruction::Sub) > 0 && !sum.chooses &&
+           llvm::any_of(sum.inputs, [&](auto input) {
+             return input->getType()->isIntegerTy() && comes_from(input, test, 4);
+           });
+  };
+  for (const Recurrence& first : body.recurrences) {
+    const auto is_first = [&](const Value* value) { return first.includes(value); };
+    const auto is_its_byte = [&](const Value* byte) {
+      return bits_of(byte) == 8 && is_datum(byte) &&
+             takes(first, [&](auto other) { return other == byte; });
+    };
+    for (const Recurrence& second : body.recurrences) {
+      if (&second != &first && takes(second, is_first) && takes(second, is_its_byte)) return true;
+    }
+  }
+  return false;
 }
 
 // return something % buckets, or & (buckets - 1).
@@ -127,44 +144,33 @@ bool picks_a_bucket(const Value* value) {
 }
 
 bool reads_digits(const Body& body) {
-  return body.has_literal('0') && (body.has_literal('9') || body.has_literal(10));
+  return body.has_literal('0') &&
+         (body.has_literal('9') || body.has_literal(10) || body.has_operand(uint32_t(-'0')));
 }
 
-// Without a loop: a finaliser, or a hash of a few fields.
-void find_mixer(const Body& body, Clues& clues) {
-  if (!body.function.getReturnType()->isIntegerTy() || body.function.arg_empty()) return;
-  // The arithmetic of calendars multiplies by large numbers too, to divide.
-  const bool divides =
-      body.count([](auto value) { return llvm::cast<Instruction>(value)->isIntDivRem(); }) > 1;
-  if (body.writes_memory() || !body.loops.empty() || divides) return;
-  const size_t xor_shifts = body.count(is_xor_shift);
-  const size_t products = body.count(is_large_product);
-  const size_t sums = body.count([](const Value* value) {
-    return as(Instruction::Add, value) == value ||
-           (as(Instruction::Mul, value) == value && hash_multiplier(value));
-  });
-  const auto count = [&](unsigned opcode) {
-    return body.count([&](const Value* value) { return as(opcode, value) == value; });
+bool is_number_parser(const Body& body) {
+  const auto scales_by_radix = [](const Value* step) {
+    return constant_operand(Instruction::Mul, step) == 10 ||
+           constant_operand(Instruction::Shl, step) == 4;
   };
-  const size_t stirs =
-      std::min({count(Instruction::Xor), body.count(is_shift) + body.rotations.size(),
-                sums + count(Instruction::Sub)});
-  if (stirs >= 4 && count(Instruction::Load) <= 2 * stirs && count(Instruction::And) <= stirs / 2) {
-    clues.push_back({"hash", kFair, "stirs a few words together with shifts, sums and XORs"});
-  } else if ((xor_shifts >= 2 && sums > 0) || (products > 0 && products + xor_shifts >= 2)) {
-    clues.push_back({"hash", kFair, "mixes its arguments with products and XORed shifts"});
-  } else if (xor_shifts > 0 && count(Instruction::Xor) > xor_shifts &&
-             body.function.arg_size() + count(Instruction::Load) >= 3 &&
-             body.instructions.size() < 60) {
-    clues.push_back({"hash", kFair, "XORs several fields together, and folds the result"});
-  } else if (products > 0 && body.instructions.size() < 40) {
-    clues.push_back({"hash", kHint, "multiplies its argument by a large odd number"});
-  }
+  return reads_digits(body) && body.instructions.size() < 40 && !body.writes_memory() &&
+         llvm::any_of(
+             body.recurrences,
+             [&](const Recurrence& number) {
+               return number.count(scales_by_radix) > 0 && number.count(Instruction::Xor) == 0 &&
+                      number.is_returned();
+             });
 }
 
 }  // namespace
 
 void find_hash(const Body& body, Clues& clues) {
+  if (body.function.arg_size() <= 1 && !body.function.getReturnType()->isVoidTy() &&
+      !body.repeats && llvm::any_of(body.recurrences, is_generator))
+    return clues.push_back(
+        {kNone, kHint, "stirs a state that takes in no data, as a generator does"});
+  if (is_number_parser(body))
+    return clues.push_back({kNone, kHint, "reads the digits of a number"});
   const auto reduces = [](const Value* value) {
     const uint64_t taken = constant_operand(Instruction::Add, value).value_or(0);
     return uint32_t(-taken) == kAdlerModulus || is_remainder(value);
@@ -184,10 +190,17 @@ void find_hash(const Body& body, Clues& clues) {
     const std::optional<std::string> why = how_it_stirs(cycle);
     if (!why) continue;
     const bool whole_job = cycle.in_loop && cycle.is_returned() && body.buffer_stores() == 0;
-    return clues.push_back({"hash", whole_job ? kFair : kHint, *why});
+    // The rounds of a cipher or a digest stir much longer, and do not multiply.
+    const bool is_rounds =
+        cycle.steps.size() > 24 && cycle.count(Instruction::Mul) == 0 && !cycle.is_returned();
+    clues.push_back({"hash", is_rounds ? kTrace : whole_job ? kFair : kHint, *why});
+    if (!cycle.in_loop) find_mixer(body, clues);
+    return;
   }
   if (llvm::any_of(body.recurrences, folds_bytes) && !body.writes_memory() && !reads_digits(body))
     clues.push_back({"hash", kTrace, "folds the bytes of a buffer into a number"});
+  if (rolls_a_window(body))
+    clues.push_back({"hash", kFair, "rolls a sum, and a sum of sums, along a window"});
   if (llvm::any_of(body.recurrences, [&](auto& sum) { return sums_its_sums(body, sum); })) {
     clues.push_back({"hash", body.buffer_stores() == 0 ? kFair : kHint,
                      "sums bytes, and sums those sums, as Fletcher and Adler do"});

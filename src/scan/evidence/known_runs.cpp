@@ -46,6 +46,7 @@ const std::vector<KnownRun> kKnownRuns = {
 
     {kNone, kStrong, "BLAKE's order of words", {14, 10, 4, 8, 9, 15, 13, 6, 1, 12}},
     {kNone, kStrong, "MD2's substitution", {41, 46, 67, 201, 162, 216, 124, 1}},
+    {kNone, kStrong, "ARIA's second S-box", {0xe2, 0x4e, 0x54, 0xfc, 0x94, 0xc2, 0x4a, 0xcc}},
     {kNone, kStrong, "Keccak's round constants", {1, 0x8082, 0x800000000000808a}},
 };
 // clang-format on

@@ -66,6 +66,8 @@ const std::vector<KnownWords> kKnownWords = {
     {kNone, kStrong, "SM3's round constants", 2, {0x79cc4519, 0x7a879d8a, 0x7380166f, 0x4914b2b9}},
     {kNone, kStrong, "Blowfish's digits of pi", 3, {0x243f6a88, 0x85a308d3, 0xd1310ba6, 0x98dfb5ac}},
     {kNone, kStrong, "ARIA's key constants", 2, {0x517cc1b7, 0x27220a94, 0xfe13abe8}},
+    {kNone, kStrong, "the multiplier of ZIP's cipher", 1, {0x08088405, 0xd94fa8cd}},
+    {kNone, kStrong, "the first keys of ZIP's cipher", 2, {0x23456789, 0x34567890}},
     {kNone, kStrong, "the Mersenne Twister's masks", 2, {0x9908b0df, 0x9d2c5680, 0xefc60000}},
 };
 // clang-format on

@@ -35,15 +35,6 @@ bool reads_a_table_of_masks(const Value* value) {
          });
 }
 
-// key ^ value, and no longer chain of XORs.
-bool is_difference(const Value* value) {
-  const Instruction* difference = as(Instruction::Xor, value);
-  const auto is_xor = [](const Value* side) { return as(Instruction::Xor, side) != nullptr; };
-  return difference != nullptr && !constant_of(difference->getOperand(1)) &&
-         llvm::any_of(difference->operands(), is_datum) &&
-         llvm::none_of(difference->operands(), is_xor);
-}
-
 // Whether it is tested against zero, perhaps together with others like it.
 bool is_tested_for_zero(const Value* value, int steps = 6) {
   return steps > 0 && llvm::any_of(value->users(), [&](const llvm::User* user) {
@@ -65,16 +56,16 @@ bool masks_by_a_width(const Instruction& masked) {
 }
 
 // (key & mask) == value. A mere test of flags is (flags & wanted) == 0, or == wanted.
-const Instruction* masked_side(const llvm::ICmpInst& test) {
-  if (constant_of(test.getOperand(1))) return nullptr;
+bool has_a_masked_side(const llvm::ICmpInst& test) {
+  if (constant_of(test.getOperand(1))) return false;
   for (const llvm::Use& side : test.operands()) {
     const Instruction* masked = as(Instruction::And, unswapped(side));
     const Value* other = bare(test.getOperand(1 - side.getOperandNo()));
     const auto is_other = [&](const Value* part) { return bare(part) == other; };
     if (masked == nullptr || llvm::any_of(masked->operands(), is_other)) continue;
-    if (is_masking(masked) || masks_by_a_width(*masked)) return masked;
+    if (is_masking(masked) || masks_by_a_width(*masked)) return true;
   }
-  return nullptr;
+  return false;
 }
 
 // (key ^ value) & mask, or a TCAM's (~key[i] & ones[i]) | ...
@@ -120,21 +111,15 @@ bool counts_common_bits(const Body& body, const Instruction& step) {
   return counts && llvm::any_of(step.operands(), is_difference);
 }
 
-// (a ^ b) & mask with a variable of the program, or in a loop, with two of the three unchanging.
-bool has_a_fixed_mask(const Body& body, const Instruction& masked) {
-  const auto is_fixed = [&](const Value* part) {
-    const llvm::LoadInst* field = as_field(part);
-    if (field != nullptr) return isa<llvm::GlobalVariable>(field->getPointerOperand());
-    return body.depth_of(&masked) > 0 && isa<llvm::Argument>(unswapped(part));
-  };
-  if (llvm::any_of(masked.operands(), is_difference))
-    return llvm::any_of(masked.operands(), is_fixed);
-  return llvm::any_of(masked.operands(), is_fixed) && llvm::any_of(masked.users(), [&](auto test) {
-           return isa<llvm::ICmpInst>(test) && llvm::any_of(test->operands(), is_fixed);
-         });
-}
-
 }  // namespace
+
+bool is_difference(const Value* value) {
+  const Instruction* difference = as(Instruction::Xor, value);
+  const auto is_xor = [](const Value* side) { return as(Instruction::Xor, side) != nullptr; };
+  return difference != nullptr && !constant_of(difference->getOperand(1)) &&
+         llvm::any_of(difference->operands(), is_datum) &&
+         llvm::none_of(difference->operands(), is_xor);
+}
 
 bool is_masking(const Value* value) {
   const Instruction* masked = as(Instruction::And, value);
@@ -150,21 +135,34 @@ bool is_masking(const Value* value) {
   return llvm::all_of(masked->operands(), is_plain) || comes_from(masked, counts_from_the_top, 4);
 }
 
+bool is_masked_copy(const Value* value) {
+  return is_masking(value) &&
+         llvm::any_of(value->users(), llvm::IsaPred<llvm::StoreInst, llvm::CallBase>);
+}
+
+bool splits_a_length(const Value* length) {
+  const auto has_use = [&](unsigned opcode, uint64_t operand) {
+    return llvm::any_of(length->users(), [&](const Value* user) {
+      return constant_operand(opcode, user) == operand;
+    });
+  };
+  return llvm::any_of(std::array{3, 5}, [&](int shift) {
+    const uint64_t unit = 1 << shift;
+    return (has_use(Instruction::LShr, shift) || has_use(Instruction::AShr, shift) ||
+            has_use(Instruction::SDiv, unit)) &&
+           (has_use(Instruction::And, unit - 1) || has_use(Instruction::SRem, unit));
+  });
+}
+
 bool is_prefix_mask(const Value* value) {
   return counts_from_the_top(value) || reads_a_table_of_masks(value);
 }
 
-MaskedTest masked_test_of(const Body& body, const Instruction& step) {
-  const Instruction* masked = masks_a_difference(step) ? &step : nullptr;
-  if (const auto* test = dyn_cast<llvm::ICmpInst>(&step); test != nullptr && test->isEquality()) {
-    if (drops_host_bits(*test)) return MaskedTest::kUpToALength;
-    if (ignores_bits(*test)) return MaskedTest::kUnderAMask;
-    masked = masked_side(*test);
-  }
-  if (masked == nullptr)
-    return counts_common_bits(body, step) ? MaskedTest::kUpToALength : MaskedTest::kNo;
-  if (comes_from(masked, is_prefix_mask, 5)) return MaskedTest::kUpToALength;
-  return has_a_fixed_mask(body, *masked) ? MaskedTest::kUnderAFixedMask : MaskedTest::kUnderAMask;
+bool is_masked_test(const Body& body, const Instruction& step) {
+  const auto* test = dyn_cast<llvm::ICmpInst>(&step);
+  if (test == nullptr) return masks_a_difference(step) || counts_common_bits(body, step);
+  return test->isEquality() &&
+         (drops_host_bits(*test) || ignores_bits(*test) || has_a_masked_side(*test));
 }
 
 }  // namespace offramp

@@ -24,6 +24,23 @@ bool is_tangent(const Value* value) {
          });
 }
 
+// The y of a sum of points: slope * (x1 - x3), where x3 = slope^2 - x1 - x2.
+bool is_chord(const Value* value) {
+  const Instruction* product = as(Instruction::Mul, value);
+  if (product != value || is_square(value) || !is_reduced(value)) return false;
+  return llvm::any_of(product->operands(), [&](const llvm::Use& slope) {
+    const auto is_its_square = [&](const Value* source) {
+      return is_square(source) && bare(as(Instruction::Mul, source)->getOperand(0)) == bare(slope);
+    };
+    const auto takes_away_x3 = [&](const Value* source) {
+      const Instruction* run = as(Instruction::Sub, source);
+      return run != nullptr && !is_its_square(run->getOperand(1)) &&
+             comes_from(run->getOperand(1), is_its_square, 9);
+    };
+    return comes_from(product->getOperand(1 - slope.getOperandNo()), takes_away_x3);
+  });
+}
+
 // result = result * base % modulus, once for each unit of the exponent.
 bool multiplies_by_a_base(const Recurrence& result) {
   const auto takes_a_parameter = [](const Value* step) {
@@ -57,6 +74,8 @@ void find_modular_arithmetic(const Body& body, Clues& clues) {
   });
   if (body.any(is_tangent) && body.count(is_remainder) >= 2) {
     clues.push_back({"ecc", kFair, "computes a curve's tangent, 3x^2 + a, modulo a number"});
+  } else if (body.any(is_chord)) {
+    clues.push_back({"ecc", kFair, "follows a slope to a third point, modulo a number"});
   } else if (squares && multiplies && reads_exponent && body.buffer_stores() < 2) {
     clues.push_back(
         {"rsa", kStrong, "squares and multiplies modulo a number, by an exponent's bits"});

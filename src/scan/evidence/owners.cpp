@@ -28,15 +28,6 @@ const Value* owner_of(const Value* value, const llvm::LoopInfo& loops) {
   return value->stripInBoundsConstantOffsets();
 }
 
-llvm::SmallVector<const Value*> owners_behind(const Value* value, const llvm::LoopInfo& loops) {
-  llvm::SmallVector<const Value*> owners;
-  comes_from(value, [&](const Value* source) {
-    if (isa<llvm::LoadInst, llvm::Argument>(source)) owners.push_back(owner_of(source, loops));
-    return false;
-  });
-  return owners;
-}
-
 bool is_entry(const Value* owner, const llvm::LoopInfo& loops) {
   const auto* step = dyn_cast<Instruction>(owner);
   return step != nullptr && loops.getLoopFor(step->getParent()) != nullptr;

@@ -13,9 +13,6 @@ namespace offramp {
 // that is computed is its own owner.
 const Value* owner_of(const Value* value, const llvm::LoopInfo& loops);
 
-// The owner of each value that this one is computed from.
-llvm::SmallVector<const Value*> owners_behind(const Value* value, const llvm::LoopInfo& loops);
-
 // Whether it is another in each round of a loop.
 bool is_entry(const Value* owner, const llvm::LoopInfo& loops);
 

@@ -13,6 +13,11 @@ bool takes_only_numbers(const llvm::Function& function) {
                        [](const Value& parameter) { return parameter.getType()->isPointerTy(); });
 }
 
+// update(context, datum)
+bool has_only_a_context(const llvm::Function& function) {
+  return function.arg_size() == 2 && function.getReturnType()->isVoidTy();
+}
+
 // A graph with an edge from each value to each that it is computed from.
 class Dataflow {
  public:
@@ -112,7 +117,7 @@ class Dataflow {
 
   // The width of the data that an input brings: what is read from a buffer or returned by a call,
   // or a parameter where there is no buffer.
-  unsigned data_bits_of(const Value* input) const {
+  unsigned data_bits_of(const Value* input, bool is_xored) const {
     if (isa<llvm::SelectInst>(bare(input)) && !comes_from(input, [](const Value* source) {
           return isa<llvm::LoadInst>(source) && bits_of(source) == 8;
         })) {
@@ -121,10 +126,12 @@ class Dataflow {
     unsigned bits = 0;
     comes_from(input, [&](const Value* source) {
       const auto* load = dyn_cast<llvm::LoadInst>(source);
-      const bool is_data = load != nullptr ? is_indexed(load->getPointerOperand())
-                           : isa<llvm::Argument>(source)
-                               ? takes_only_numbers(function_) || bits_of(source) == 8
-                               : isa<llvm::CallBase>(source) && !isa<llvm::IntrinsicInst>(source);
+      const bool is_data =
+          load != nullptr ? is_indexed(load->getPointerOperand())
+          : isa<llvm::Argument>(source)
+              ? takes_only_numbers(function_) || bits_of(source) == 8 ||
+                    (is_xored && has_only_a_context(function_) && source->getType()->isIntegerTy())
+              : isa<llvm::CallBase>(source) && !isa<llvm::IntrinsicInst>(source);
       if (is_data) bits = bits_of(source);
       return bits > 0;
     });
@@ -154,7 +161,9 @@ class Dataflow {
         const Value* input = values_[source];
         if (input == nullptr || cycle.includes(input)) continue;
         cycle.inputs.push_back(input);
-        if (mixes) cycle.data_bits = std::max(cycle.data_bits, data_bits_of(input));
+        if (mixes)
+          cycle.data_bits =
+              std::max(cycle.data_bits, data_bits_of(input, step->getOpcode() == Instruction::Xor));
       }
     }
     // Only a loop closes a cycle that passes through neither memory nor a parameter.
@@ -196,6 +205,15 @@ bool Recurrence::is_returned() const {
     return (isa<llvm::PHINode, llvm::LoadInst>(step) || step->hasOneUse()) &&
            offramp::is_returned(step);
   });
+}
+
+bool Recurrence::is_handed_back() const {
+  const auto is_result = [](const llvm::Use& use) {
+    const auto* store = dyn_cast<llvm::StoreInst>(use.getUser());
+    return store != nullptr && use.getOperandNo() == 0 && !is_indexed(store->getOperand(1)) &&
+           isa<llvm::Argument>(getUnderlyingObject(store->getOperand(1)));
+  };
+  return is_returned() || flows_to(steps.front(), is_result);
 }
 
 std::vector<Recurrence> find_recurrences(const llvm::Function& function,

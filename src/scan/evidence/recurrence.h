@@ -37,6 +37,8 @@ struct Recurrence {
   bool only_sums() const;
   bool takes_in_single_bits() const;
   bool is_returned() const;
+  // The same, or left in a context or an output parameter.
+  bool is_handed_back() const;
 };
 
 std::vector<Recurrence> find_recurrences(const llvm::Function& function,

@@ -52,9 +52,17 @@ std::set<Rotation> with_helpers(const Body& body, bool to_the_left) {
   return rotations;
 }
 
-void find_rotations(const std::set<Rotation>& rotations, Clues& clues) {
+// Vectors are rotated by whole bytes with a shuffle.
+bool shuffles_bytes(const Value* value) {
+  return (isa<llvm::ShuffleVectorInst>(value) && bits_of(value) <= 16) ||
+         machine_text(*llvm::cast<Instruction>(value)).contains(".pshuf");
+}
+
+void find_rotations(const std::set<Rotation>& rotations, bool shuffles, Clues& clues) {
   for (const KnownRotations& known : kKnownRotations) {
-    const auto is_there = [&](unsigned left) { return rotations.contains({known.bits, left}); };
+    const auto is_there = [&](unsigned left) {
+      return rotations.contains({known.bits, left}) || (shuffles && left % 8 == 0);
+    };
     // A function that rotates by nearly every amount would match anything.
     const bool stands_out = rotations.size() <= 2 * known.left.size() + 2;
     if (!stands_out || !llvm::all_of(known.left, is_there)) continue;
@@ -74,22 +82,30 @@ void find_hmac_pads(const Body& body, Clues& clues) {
              repeats_byte(constant_of(store->getValueOperand()), pad) && body.depth_of(store) > 0;
     });
   };
-  const auto uses = [&](uint64_t pad) {
-    return body.xors_with(pad) || body.any([&](const Value* value) {
-      const auto* call = dyn_cast<llvm::CallBase>(value);
-      return call != nullptr && llvm::any_of(call->args(), [&](const Value* argument) {
-               return repeats_byte(constant_of(argument), pad);
-             });
-    });
+  // The functions that are given a pad.
+  const auto takers = [&](uint64_t pad) {
+    std::set<const Value*> callees;
+    for (const Instruction* instruction : body.instructions) {
+      const auto* call = dyn_cast<llvm::CallBase>(instruction);
+      const auto is_pad = [&](const Value* given) { return repeats_byte(constant_of(given), pad); };
+      if (call != nullptr && llvm::any_of(call->args(), is_pad))
+        callees.insert(call->getCalledFunction());
+    }
+    return callees;
   };
+  const std::set<const Value*> of_inner = takers(0x36);
+  const std::set<const Value*> of_outer = takers(0x5c);
   // Source line numbers, which logging passes, reach 0x36 and 0x5c too.
   const size_t small_numbers = llvm::count_if(body.literals.numbers, [](uint64_t number) {
     return number > 0x36 && number < 0x5c && number != 0x40;
   });
   const bool inner = body.xors_with(0x36);
   const bool outer = body.xors_with(0x5c) || body.xors_with(0x36 ^ 0x5c);
+  const bool hands_on = (inner && !of_outer.empty()) || llvm::any_of(of_inner, [&](auto callee) {
+                          return outer || of_outer.contains(callee);
+                        });
   if ((inner && outer) || (fills_with(0x36) && fills_with(0x5c)) ||
-      (uses(0x36) && (uses(0x5c) || outer) && small_numbers == 0)) {
+      (hands_on && small_numbers == 0)) {
     clues.push_back({"hmac", kStrong, "pads a key with 0x36 and with 0x5c", true});
   } else if ((inner || outer) && !body.loops.empty()) {
     clues.push_back(
@@ -112,7 +128,7 @@ bool computes_sines(const Body& body) {
 
 void find_rounds(const Body& body, Clues& clues) {
   for (const bool to_the_left : {true, false})
-    find_rotations(with_helpers(body, to_the_left), clues);
+    find_rotations(with_helpers(body, to_the_left), body.any(shuffles_bytes), clues);
   find_hmac_pads(body, clues);
   if (computes_sines(body))
     clues.push_back({"md5", kFair, "computes 64 integers from sines, as MD5 does"});

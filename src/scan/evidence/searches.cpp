@@ -3,6 +3,7 @@
 // them together.
 
 #include <llvm/Analysis/ValueTracking.h>
+#include <sys/socket.h>
 
 #include "scan/evidence/body.h"
 #include "scan/evidence/masks.h"
@@ -10,27 +11,6 @@
 
 namespace offramp {
 namespace {
-
-// network[i] = address[i] & mask[i], or find(key & mask), to be compared as a whole.
-bool is_masked_copy(const Value* value) {
-  return is_masking(value) &&
-         llvm::any_of(value->users(), llvm::IsaPred<llvm::StoreInst, llvm::CallBase>);
-}
-
-// length / 8 whole bytes, and length % 8 bits of the next; or the same in words.
-bool splits_a_length(const Value* length) {
-  const auto has_use = [&](unsigned opcode, uint64_t operand) {
-    return llvm::any_of(length->users(), [&](const Value* user) {
-      return constant_operand(opcode, user) == operand;
-    });
-  };
-  return llvm::any_of(std::array{3, 5}, [&](int shift) {
-    const uint64_t unit = 1 << shift;
-    return (has_use(Instruction::LShr, shift) || has_use(Instruction::AShr, shift) ||
-            has_use(Instruction::SDiv, unit)) &&
-           (has_use(Instruction::And, unit - 1) || has_use(Instruction::SRem, unit));
-  });
-}
 
 // What a value is compared with.
 struct Comparisons {
@@ -59,7 +39,6 @@ void measure_comparisons(const Value* value, Measures& measures) {
   seen.add_those_of(value);
   // rule->port == ANY || rule->port == port
   measures[kWildcardTests] += seen.with_constant && seen.with_datum && isa<llvm::LoadInst>(value);
-  measures[kEqualFields] += seen.with_datum;
   measures[kRangeTests] += seen.bounds == 2;
 }
 
@@ -161,14 +140,13 @@ bool hands_on_each_length(const Value* value) {
 // A loop that ends only with its count or its list has one way out, on a plain test.
 bool ends_on_a_match(const Body& body, const llvm::Loop& loop) {
   const llvm::BasicBlock* last = loop.getExitingBlock();
-  return last == nullptr ||
-         comes_from(
-             last->getTerminator()->getOperand(0),
-             [&](auto source) {
-               const auto* step = dyn_cast<Instruction>(source);
-               return step != nullptr && masked_test_of(body, *step) != MaskedTest::kNo;
-             },
-             3);
+  return last == nullptr || comes_from(
+                                last->getTerminator()->getOperand(0),
+                                [&](auto source) {
+                                  const auto* step = dyn_cast<Instruction>(source);
+                                  return step != nullptr && is_masked_test(body, *step);
+                                },
+                                3);
 }
 
 // while (!(found = find(table, key, length))) --length; return found;
@@ -196,19 +174,12 @@ bool tries_shorter_keys(const Body& body, const Value* value) {
          });
 }
 
-void measure_masked_test(const Body& body, const Instruction& step, Measures& measures) {
-  const MaskedTest test = masked_test_of(body, step);
-  if (test == MaskedTest::kNo) return;
-  ++measures[kMaskedTests];
-  measures[kMaskedTestsInLoops] += body.depth_of(&step) > 0;
-  measures[kFixedMasks] += test == MaskedTest::kUnderAFixedMask;
-  measures[kPrefixTests] += test == MaskedTest::kUpToALength;
-  const auto owners = owners_behind(&step, body.loops);
-  const auto is_rule = [&](const Value* owner) { return llvm::count(owners, owner) >= 2; };
-  const auto is_an_entry = [&](const Value* owner) { return is_entry(owner, body.loops); };
-  measures[kRuleTests] += llvm::any_of(owners, is_rule) && !llvm::all_equal(owners);
-  measures[kEntryTests] +=
-      llvm::count_if(owners, is_an_entry) >= 2 && !llvm::all_of(owners, is_an_entry);
+// ntohl(), inet_pton() and their kin.
+bool converts_an_address(const Instruction& step) {
+  const auto* call = dyn_cast<llvm::CallBase>(&step);
+  const llvm::StringRef callee = call == nullptr ? "" : call->getCalledOperand()->getName();
+  return llvm::is_contained(
+      {"llvm.bswap.i32", "inet_pton", "inet_ntop", "inet_aton", "inet_ntoa", "inet_addr"}, callee);
 }
 
 }  // namespace
@@ -217,7 +188,8 @@ void measure_searches(const Body& body, Measures& measures) {
   for (const Value& parameter : body.function.args()) measure_comparisons(&parameter, measures);
   for (const Instruction* step : body.instructions) {
     measure_comparisons(step, measures);
-    measure_masked_test(body, *step, measures);
+    measures[kMaskedTests] += is_masked_test(body, *step);
+    measures[kAddressUses] += converts_an_address(*step);
     const bool in_loop = body.depth_of(step) > 0;
     measures[kMaskedCopies] += is_masked_copy(step);
     measures[kPrefixMasks] += is_prefix_mask(step);
@@ -226,10 +198,10 @@ void measure_searches(const Body& body, Measures& measures) {
     measures[kLinksMade] += links_nodes(step);
   }
   for (const llvm::Loop* loop : body.loops) measures[kEarlyExits] += ends_on_a_match(body, *loop);
-  // Each length may have a list of its own, with its mask in it.
-  measures[kLengthProbes] +=
-      measures[kEarlyExits] > 0 && body.any(counts_down_lengths) &&
-      body.any([&](const Value* value) { return body.depth_of(value) > 0 && is_masking(value); });
+  // Code for both families of address tests for AF_INET and AF_INET6, or has both their lengths.
+  measures[kAddressUses] += (body.literals.compared[AF_INET] && body.literals.compared[AF_INET6]) +
+                            (body.has_literal(32) && body.has_literal(128));
+  measures[kLengthLoops] = body.any(counts_down_lengths);
   const Value* rank = find_rank(body);
   measures[kRankings] = rank != nullptr || keeps_an_entry(body);
   measures[kRankingsByLength] = rank != nullptr && is_a_length(body, rank);

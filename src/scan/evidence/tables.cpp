@@ -62,6 +62,12 @@ std::optional<uint64_t> polynomial_of(std::vector<uint64_t> basis, bool reflecte
   return polynomial == 0 ? std::nullopt : std::optional(polynomial);
 }
 
+// Each byte of a word times two, in AES's field.
+uint64_t doubled(uint64_t bytes) {
+  constexpr uint64_t kTops = 0x8080808080808080;
+  return (bytes & ~kTops) << 1 ^ ((bytes & kTops) >> 7) * 0x1b;
+}
+
 void find_crc_table(Entries table, unsigned bits, Clues& clues) {
   if (!is_linear(table)) return;
   std::vector<uint64_t> basis;
@@ -70,14 +76,17 @@ void find_crc_table(Entries table, unsigned bits, Clues& clues) {
     basis.push_back(table[i] ^ table[0]);
     swapped.push_back(__builtin_bswap64(basis.back()) >> (64 - std::clamp(bits, 8U, 64U)));
   }
-  if (std::ranges::count(basis, 0) > 1) return;
+  if (std::ranges::count(basis, 0) > 1 || std::ranges::max(basis) == 1) return;
+  // An entry may hold the products for a whole column. A table that only copies bits is none.
+  const auto breaks = [](uint64_t row, uint64_t next) { return doubled(row) != next; };
+  if (std::ranges::adjacent_find(basis, breaks) == basis.end() &&
+      (basis.front() & 0xf0f0f0f0) == 0 && basis.back() != basis.front() << (basis.size() - 1)) {
+    return clues.push_back({"aes", kFair, "reads a table of products in AES's field"});
+  }
   for (const std::vector<uint64_t>& form : {basis, swapped}) {
     for (const bool reflected : {false, true}) {
       const std::optional<uint64_t> polynomial = polynomial_of(form, reflected);
       if (!polynomial) continue;
-      if (*polynomial == 0x1b && form.front() < 16) {
-        return clues.push_back({"aes", kFair, "reads a table of products in AES's field"});
-      }
       if (*polynomial >> std::countr_zero(*polynomial) == 0xe1 && basis.back() > 0xff) {
         return clues.push_back({kNone, kFair, "reads GHASH's reduction table"});
       }

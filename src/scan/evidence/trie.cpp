@@ -11,34 +11,19 @@ namespace {
 
 bool is_steered_by(const Recurrence& walk, ValueTest test) {
   return walk.count(test) > 0 || llvm::any_of(walk.inputs, [&](const Value* input) {
-           return is_looked_up_from(input, test);
+           return is_looked_up_from(input, test, 6);
          });
 }
 
-bool gives_a_pointer(const Value* value) { return value->getType()->isPointerTy(); }
-
-// A list has one way on, and a trie several.
-bool forks(const Body& body, const Recurrence& walk) {
-  const auto is_choice = [&](const Value* address) {
-    const auto* step = dyn_cast<llvm::GetElementPtrInst>(address);
-    const auto* join = dyn_cast<llvm::PHINode>(address);
-    // The bucket in which a chain starts is no choice on the way.
-    if (body.depth_of(address) == 0) return false;
-    return isa<llvm::SelectInst>(address) || (step != nullptr && !step->hasAllConstantIndices()) ||
-           (join != nullptr && !body.loops.isLoopHeader(join->getParent()) &&
-            llvm::any_of(join->incoming_values(), llvm::IsaPred<llvm::GetElementPtrInst>));
+// A key is handed in. The bits in a global variable are those of a stream.
+bool is_bit_of_a_key(const Value* value) {
+  const auto is_global = [](const Value* source) {
+    return llvm::isa_and_present<llvm::GlobalVariable>(getLoadStorePointerOperand(source));
   };
-  const bool by_pointer = llvm::any_of(walk.lookups, gives_a_pointer);
-  std::set<int64_t> fields;
-  for (const llvm::LoadInst* link : walk.lookups) {
-    if (gives_a_pointer(link) != by_pointer) continue;
-    if (comes_from(link->getPointerOperand(), is_choice, 1)) return true;
-    int64_t offset = 0;
-    GetPointerBaseWithConstantOffset(link->getPointerOperand(), offset, link->getDataLayout());
-    fields.insert(offset);
-  }
-  return fields.size() > 1;
+  return is_bit_pick(value) && !comes_from(value, is_global, 2);
 }
+
+bool gives_a_pointer(const Value* value) { return value->getType()->isPointerTy(); }
 
 // node = child_of(node, digit)
 bool follows_a_link(const Value* step) {
@@ -113,24 +98,56 @@ bool is_writable(const llvm::LoadInst& load) {
   return table == nullptr || !table->isConstant();
 }
 
-// deeper = find(node->child[bit], key); return deeper ? deeper : node->route;
+// deeper = find(node->child[bit], key << 1); return deeper ? deeper : node->route;
 void measure_descent(const Body& body, Measures& measures) {
   const auto is_child = [](const Value* argument) {
     const auto* child = dyn_cast<llvm::LoadInst>(argument);
     return child != nullptr && comes_from(child->getPointerOperand(), is_bit_pick, 4);
   };
-  const auto descends = [&](const Value* value) {
-    const auto* call = dyn_cast<llvm::CallBase>(value);
-    return call != nullptr && call->getCalledOperand() == &body.function && is_returned(call);
+  const auto is_rest_of_key = [](const Value* argument) {
+    return is_shift(bare(argument)) &&
+           is_from_a_parameter(llvm::cast<Instruction>(bare(argument))->getOperand(0));
   };
-  if (!body.any(descends)) return;
+  const auto descends_with = [&](ValueTest test) {
+    return body.any([&](const Value* value) {
+      const auto* call = dyn_cast<llvm::CallBase>(value);
+      return call != nullptr && call->getCalledOperand() == &body.function && is_returned(call) &&
+             llvm::any_of(call->args(), test);
+    });
+  };
+  if (!body.literals.calls_itself || !descends_with([](auto) { return true; })) return;
+  const bool by_bits = descends_with(is_child) || (descends_with(is_rest_of_key) &&
+                                                   descends_with(llvm::IsaPred<llvm::LoadInst>));
+  const bool by_digits =
+      body.has_literal('0') && descends_with([](const Value* child) {
+        return isa<llvm::LoadInst>(child) && is_looked_up_from(child, is_text_byte);
+      });
   ++measures[kTreeWalks];
-  measures[kWalksByKey] += body.any([](const Value* value) {
+  measures[kWalksByBits] += by_bits;
+  measures[kWalksByDigits] += by_digits;
+  measures[kWalksByKey] += by_bits || by_digits || body.any([](const Value* value) {
     return is_bit_pick(value) && comes_from(value, is_from_a_parameter);
   });
-  measures[kWalksByBits] += body.any([&](const Value* value) {
-    return descends(value) && llvm::any_of(llvm::cast<llvm::CallBase>(value)->args(), is_child);
-  });
+}
+
+// Whether one index is from the top of an address, and the other from further down.
+bool split_an_address(const Value* first, const Value* second) {
+  const auto is_top = [&](const Value* index) {
+    if (const uint64_t dropped = constant_operand(Instruction::LShr, index).value_or(0);
+        dropped > 0) {
+      const Value* address = as(Instruction::LShr, index)->getOperand(0);
+      return dropped % 4 == 0 && dropped >= 8 && dropped != 12 && bits_of(address) == 32 &&
+             comes_from(second, [&](auto low) { return low == address; });
+    }
+    const auto is_later_byte = [&](const Value* low) {
+      return is_text_byte(low) && low != index &&
+             getUnderlyingObject(as_field(unmasked(low))->getPointerOperand()) ==
+                 as_field(index)->getPointerOperand();
+    };
+    return isa<llvm::LoadInst>(index) && bits_of(index) == 8 &&
+           comes_from(second, is_later_byte, 3);
+  };
+  return comes_from(first, is_top, 3);
 }
 
 // DIR-24-8: entry = first[address >> 8]; if it says so, second[entry * 256 + (address & 0xff)].
@@ -145,17 +162,9 @@ bool has_two_levels(const Body& body) {
     if (second == nullptr || !is_writable(*second) || !flows_to(second, is_answer)) return false;
     const auto is_first_level = [&](const Value* source) {
       const auto* first = dyn_cast<llvm::LoadInst>(source);
-      if (first == nullptr || first->getParent() == second->getParent()) return false;
-      return comes_from(
-          first->getPointerOperand(),
-          [&](const Value* index) {
-            const uint64_t dropped = constant_operand(Instruction::LShr, index).value_or(0);
-            if ((dropped != 8 && dropped != 16) || bits_of(bare(index)) != 32) return false;
-            const Value* address = as(Instruction::LShr, index)->getOperand(0);
-            return comes_from(second->getPointerOperand(),
-                              [&](auto low) { return low == address; });
-          },
-          2);
+      return first != nullptr && is_writable(*first) && first->getParent() != second->getParent() &&
+             bits_of(first) != 8 && is_indexed(first->getPointerOperand()) &&
+             split_an_address(first->getPointerOperand(), second->getPointerOperand());
     };
     return comes_from(second->getPointerOperand(), is_first_level, 7);
   });
@@ -188,7 +197,7 @@ bool follows_indices(const Body& body, const Recurrence& walk) {
 // node = read_number(records + node * size + (bit ? half : 0)), in a file's image.
 bool follows_packed_links(const Body& body, const Recurrence& walk) {
   const auto is_of_key = [&](const Value* value) {
-    return is_bit_pick(value) && !walk.includes(value);
+    return is_bit_of_a_key(value) && !walk.includes(value);
   };
   return !walk.lookups.empty() && walk.count(Instruction::Xor) == 0 && body.buffer_stores() == 0 &&
          llvm::all_of(walk.lookups, [](auto link) { return is_writable(*link); }) &&
@@ -208,7 +217,7 @@ bool reads_links_by_calls(const Recurrence& walk) {
 bool is_steered_by_bits(const Recurrence& walk) {
   const size_t mixes =
       walk.count(Instruction::Xor) + walk.count(Instruction::Or) + walk.count(Instruction::Sub);
-  return walk.steps.size() <= 40 && mixes <= 1 && is_steered_by(walk, is_bit_pick);
+  return walk.steps.size() <= 40 && mixes <= 1 && is_steered_by(walk, is_bit_of_a_key);
 }
 
 void measure_walk(const Body& body, const Recurrence& walk, Measures& measures) {
@@ -221,12 +230,35 @@ void measure_walk(const Body& body, const Recurrence& walk, Measures& measures) 
   if (!is_tree) return;
   const bool by_key = is_steered_by(walk, is_part_of_a_key);
   measures[kWalksByKey] += by_key;
-  measures[kWalksByBits] += is_steered_by_bits(walk);
+  measures[kWalksByBits] += is_steered_by_bits(walk) || follows_packed_links(body, walk) ||
+                            is_steered_by(walk, is_nibble);
   measures[kWalksByDigits] += by_key && body.has_literal('0');
   measures[kRememberedNodes] += remembers_best(body, walk);
 }
 
 }  // namespace
+
+bool forks(const Body& body, const Recurrence& walk) {
+  const auto is_choice = [&](const Value* address) {
+    const auto* step = dyn_cast<llvm::GetElementPtrInst>(address);
+    const auto* join = dyn_cast<llvm::PHINode>(address);
+    // The bucket in which a chain starts is no choice on the way.
+    if (body.depth_of(address) == 0) return false;
+    return isa<llvm::SelectInst>(address) || (step != nullptr && !step->hasAllConstantIndices()) ||
+           (join != nullptr && !body.loops.isLoopHeader(join->getParent()) &&
+            llvm::any_of(join->incoming_values(), llvm::IsaPred<llvm::GetElementPtrInst>));
+  };
+  const bool by_pointer = llvm::any_of(walk.lookups, gives_a_pointer);
+  std::set<int64_t> fields;
+  for (const llvm::LoadInst* link : walk.lookups) {
+    if (gives_a_pointer(link) != by_pointer) continue;
+    if (comes_from(link->getPointerOperand(), is_choice, 1)) return true;
+    int64_t offset = 0;
+    GetPointerBaseWithConstantOffset(link->getPointerOperand(), offset, link->getDataLayout());
+    fields.insert(offset);
+  }
+  return fields.size() > 1;
+}
 
 void measure_walks(const Body& body, Measures& measures) {
   for (const Recurrence& walk : body.recurrences) {

@@ -117,6 +117,11 @@ bool is_text_byte(const Value* value) {
   return isa<llvm::LoadInst>(unmasked(value)) && bits_of(unmasked(value)) == 8;
 }
 
+bool is_nibble(const Value* value) {
+  return constant_operand(Instruction::And, value) == 15 &&
+         is_text_byte(as(Instruction::And, value)->getOperand(0));
+}
+
 bool is_shift(const Value* value) {
   const auto* instruction = dyn_cast<Instruction>(value);
   return instruction != nullptr && instruction->isShift();

@@ -47,6 +47,9 @@ bool repeats_byte(std::optional<uint64_t> constant, uint64_t byte);
 // A byte that is read from memory.
 bool is_text_byte(const Value* value);
 
+// The low half of such a byte.
+bool is_nibble(const Value* value);
+
 bool is_shift(const Value* value);
 
 unsigned bits_of(const Value* value);

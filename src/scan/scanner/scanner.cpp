@@ -96,6 +96,12 @@ class PathsAsGiven {
   std::vector<std::pair<Path, Path>> starts_;
 };
 
+bool is_lambda_in(const Finding& outer, const Finding& inner) {
+  return inner.file == outer.file && inner.algorithm == outer.algorithm &&
+         inner.line > outer.line && inner.last_line <= outer.last_line &&
+         inner.function.ends_with("operator()");
+}
+
 // One finding for each function in the source, whichever files it was compiled into.
 std::vector<Finding> distinct_findings(std::vector<Identified> identified) {
   const auto place = [](const Finding& finding) {
@@ -110,7 +116,8 @@ std::vector<Finding> distinct_findings(std::vector<Identified> identified) {
   std::map<Symbol, Symbol> kept_for;
   for (auto& [id, finding] : identified) {
     const Symbol symbol = finding.symbol;
-    if (findings.empty() || place(findings.back()) != place(finding))
+    if (findings.empty() ||
+        (place(findings.back()) != place(finding) && !is_lambda_in(findings.back(), finding)))
       findings.push_back(std::move(finding));
     kept_for[symbol] = findings.back().symbol;
   }
