@@ -63,12 +63,16 @@ void measure_arithmetic(const Instruction& instruction, Measures& measures) {
       opcode == Instruction::Sub && isa<llvm::PtrToIntInst>(instruction.getOperand(1));
 }
 
-// strchr(text, '*'), strpbrk(text, "*?[") or strchr("*?[", letter), by whatever name.
+// strchr(text, '*'), strpbrk(text, "*?[") or strchr("*?[", letter), by whatever name. A length may
+// follow a letter, as in memchr().
 std::string characters_sought(const llvm::CallBase& call) {
-  if (call.arg_size() != 2 || call.use_empty() || !call.getArgOperand(0)->getType()->isPointerTy())
+  const bool has_length = call.arg_size() == 3 && call.getType()->isPointerTy() &&
+                          call.getArgOperand(1)->getType()->isIntegerTy();
+  if ((call.arg_size() != 2 && !has_length) || call.use_empty() ||
+      !call.getArgOperand(0)->getType()->isPointerTy())
     return "";
   std::string sought;
-  for (const Value* argument : call.args()) {
+  for (const Value* argument : llvm::drop_end(call.args(), has_length ? 1 : 0)) {
     llvm::StringRef text;
     if (argument->getType()->isPointerTy() && getConstantStringInfo(argument, text)) sought = text;
     if (constant_of(argument) == '*') sought = "*";

@@ -22,7 +22,9 @@ bool repeats(const FunctionNode& node) { return node.has_within(1, kLoops) || no
 
 bool may_match_wildcards(const FunctionNode& node) {
   const Characters& compared = node.compared_below;
-  return (compared['*'] || (compared['%'] && compared['_'])) && repeats(node) &&
+  // One that leaves its loops to strncmp() and the like has a clue instead.
+  const bool reads_text = repeats(node) || weight_of(node.clues, "regex") > 0;
+  return (compared['*'] || (compared['%'] && compared['_'])) && reads_text &&
          node.measure(kPointerParameters) >= 2 && node.measure(kReturnsInteger) > 0 &&
          node.reach < 2000;
 }
