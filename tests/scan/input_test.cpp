@@ -125,6 +125,22 @@ TEST_F(Input, SeesAChangeInAHeaderOrANewOne) {
   EXPECT_EQ(classes_in(scan_json({project.path()})), (Classes{{"h", "crc"}}));
 }
 
+TEST_F(Input, SeesAHeaderThatArrivesOnTheIncludePath) {
+  const Path source =
+      project.write("a.c", std::string("#include <lib/word.h>") + kCrc + "int g() { return 1; }");
+  const Scratch installed;
+  const auto scan = [&] {
+    return scan_json({source, "--", "-I", installed / "first", "-I", installed / "second"});
+  };
+  EXPECT_EQ(scan()["errors"].size(), 1);
+  installed.write("second/lib/other.h", "");
+  EXPECT_EQ(scan()["errors"].size(), 1);
+  installed.write("second/lib/word.h", "typedef unsigned word;");
+  EXPECT_EQ(classes_in(scan()), one_crc);
+  installed.write("first/lib/word.h", "typedef unsigned word;\n#define f h");
+  EXPECT_EQ(classes_in(scan()), (Classes{{"h", "crc"}}));
+}
+
 TEST_F(Input, WorksWithADamagedCacheOrNone) {
   const Path source = project.write("a.c", kWholeCrc);
   const Json first = scan_json({source});

@@ -14,7 +14,7 @@ namespace offramp {
 namespace {
 
 // Raise it when the same file would be translated differently.
-constexpr int kTranslationVersion = 3;
+constexpr int kTranslationVersion = 4;
 
 // What the cache knows of a file. It holds while every input has the same stamp.
 struct Record {
@@ -112,7 +112,7 @@ class Compiler {
   void keep(const SourceFile& source, Record record, bool report_problems) {
     const Path& file = source.path;
     for (const auto& [input, stamp] : record.inputs) {
-      if (input == file.native() || !spellings_.insert(input).second) continue;
+      if (stamp.empty() || input == file.native() || !spellings_.insert(input).second) continue;
       included_.insert(Path(input).lexically_normal());
     }
     if (report_problems && !record.first_error.empty()) {

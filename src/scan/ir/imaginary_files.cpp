@@ -20,7 +20,11 @@ class ImaginaryFiles : public vfs::ProxyFileSystem {
 
   llvm::ErrorOr<vfs::Status> status(const llvm::Twine& path) override {
     const std::string name = path.str();
-    if (!(name + "/").starts_with(kImaginaryRoot)) return ProxyFileSystem::status(name);
+    if (!(name + "/").starts_with(kImaginaryRoot)) {
+      auto found = ProxyFileSystem::status(name);
+      if (!found) note_real(name);
+      return found;
+    }
     if (Path(name).has_extension()) {
       auto file = openFileForRead(name);
       return file ? (*file)->status() : file.getError();
@@ -33,9 +37,8 @@ class ImaginaryFiles : public vfs::ProxyFileSystem {
   llvm::ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const llvm::Twine& path) override {
     const std::string name = path.str();
     if (!name.starts_with(kImaginaryRoot)) {
-      auto file = ProxyFileSystem::openFileForRead(name);
-      if (file) inputs_.insert(absolute(Path(name)));
-      return file;
+      note_real(name);
+      return ProxyFileSystem::openFileForRead(name);
     }
     if (name != kPreludeFile && inputs_.insert(name).second) {
       if (const auto text = headers_.text_of(name, source_)) add(name, *text);
@@ -48,6 +51,10 @@ class ImaginaryFiles : public vfs::ProxyFileSystem {
   static std::string flat(std::string name) {
     std::ranges::replace(name, '/', '|');
     return "/" + name;
+  }
+
+  void note_real(const Path& path) {
+    if (!path.empty()) inputs_.insert(absolute(path));
   }
 
   void add(const std::string& name, const std::string& text) {

@@ -12,7 +12,8 @@ namespace offramp {
 constexpr std::string_view kPreludeFile = "/.offramp/prelude";
 
 // The real file system, with a prelude and the imaginary folders of scan/ir/headers.h. The paths
-// that are read through it are added to `inputs`.
+// that are read through it are added to `inputs`. So are those sought in vain, since a build or a
+// package may bring them later.
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> with_imaginary_files(const HeaderIndex& headers,
                                                                      const Path& source,
                                                                      const std::string& prelude,
