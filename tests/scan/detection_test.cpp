@@ -32,7 +32,7 @@ TEST_P(Disguised, GetsItsClassWithoutBeingRun) {
 INSTANTIATE_TEST_SUITE_P(, Disguised,
                          testing::Values("sums.c", "secrets.cpp", "searches.c", "scattered.c",
                                          "humble.c", "layered.c", "folds.c", "numbers.c",
-                                         "coders.c", "matchers.c", "tables.cpp"));
+                                         "coders.c", "matchers.c", "tables.cpp", "links.c"));
 
 TEST_F(Detection, FindsTheGatewaysAlgorithmsAndNoMereCaller) {
   const Json report = scan_json({gateway});
@@ -176,8 +176,11 @@ TEST_F(Detection, RunsWhatMayBeAPowerOrAMatcherOfWildcards) {
 
 TEST_F(Detection, TestedMatchersInOneFileAreNoPartsOfEachOther) {
   const Json report = scan_json({source_path("tests/prove/programs/wildcards.c")});
-  for (const char* matcher : {"recursive", "counted", "by_pieces", "one_star"})
-    EXPECT_EQ(finding_in(report, matcher)["role"], "core") << matcher;
+  for (const char* matcher : {"recursive", "counted", "by_pieces", "one_star"}) {
+    const Json finding = finding_in(report, matcher);
+    EXPECT_EQ(finding["role"], "core") << matcher;
+    EXPECT_THAT(finding["evidence"].dump(), testing::Not(HasSubstr("works beside"))) << matcher;
+  }
 }
 
 TEST_F(Detection, CopyingAByteIntoAWordIsNoSignOfAHash) {
@@ -189,6 +192,19 @@ TEST_F(Detection, CopyingAByteIntoAWordIsNoSignOfAHash) {
   };
   EXPECT_EQ(weight_with("0x01010101u"), 0);
   EXPECT_GT(weight_with("0x2545f491u"), 0);
+}
+
+TEST_F(Detection, ATreeThatCountsHalfBitsLengthensNoCode) {
+  const Path file = project.write("a.c", R"(
+    struct node { const struct node* ways[2]; int place; char key[16]; };
+    int agree(const char* one, const char* other, int from);
+    const struct node* f(const struct node* at, const char* key) {
+      for (int place = 0;; at = at->ways[key[place >> 4] & 1]) {
+        place = agree(key, at->key, place) * 2 + 1;
+        if (place < at->place) return at;
+      }
+    })");
+  EXPECT_EQ(weight_of(CallGraph(compile({{file}}).project)[0].clues, "compression"), 0);
 }
 
 TEST_F(Detection, WhatTheCompilerAddsIsNoFinding) {

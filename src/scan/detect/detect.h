@@ -21,6 +21,7 @@ struct Conclusion {
   Role role = Role::kCore;
   double confidence = 0;
   FunctionId core = 0;
+  std::string tie;  // What joins it to its core, if it is none itself.
   std::vector<std::string> evidence;
 
   bool holds() const { return confidence >= kShownConfidence; }

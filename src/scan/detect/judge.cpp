@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <set>
 
 #include "findings/algorithms.h"
@@ -109,6 +110,7 @@ class Hearing::Round {
     describe_surroundings(traits, around_[algorithm][id], leans(id, algorithm));
     describe_surroundings(traits, hearing_.near_clues_[algorithm][id], leans(id, algorithm));
     describe_likeness(traits, id, algorithm);
+    describe_neighbours(traits, id, algorithm);
     describe_rivals(traits, id, algorithm);
     describe_calls(traits, id, algorithm);
     return traits;
@@ -172,6 +174,20 @@ class Hearing::Round {
                leans(id, algorithm) ? hearing_.file_likeness_[algorithm][id] : 1);
     traits.add(rival, heed * rival_in_file);
     describe_surroundings(traits, hearing_.near_likeness_[algorithm][id], leans(id, algorithm));
+  }
+
+  // A step of a large algorithm lies between others. A sum or a search may lie anywhere.
+  void describe_neighbours(Traits& traits, FunctionId id, size_t algorithm) const {
+    const bool matters =
+        leans(id, algorithm) && !stands_alone(known_algorithms()[algorithm].family);
+    for (const auto* survey : {&around_, &hearing_.near_clues_, &hearing_.near_likeness_}) {
+      const Company& before = (*survey)[algorithm][id].before;
+      const Company& after = (*survey)[algorithm][id].after;
+      for (const float support : {before.best, after.best, std::min(before.best, after.best),
+                                  std::midpoint(before.mean, after.mean)}) {
+        traits.add(matters ? support : 1);
+      }
+    }
   }
 
   // Other classes, apart by whether they may be built on this one, as HMAC is on a digest.

@@ -26,8 +26,11 @@ std::optional<Clue> examine_walk(const FunctionNode& node) {
   const bool by_key = by_bits || node.measure(kWalksByKey) > 0;
   const bool remembers = node.measure(kRememberedNodes) > 0;
   const SiftCounts& nodes = node.scrutiny.of_entries;
-  const bool compares_prefixes =
-      nodes[Sift::kMaskedEquality] > 0 || (nodes.comparisons() > 0 && nodes.masks() > 0);
+  // It may count the bits that agree, and set that number against the node's length.
+  const bool counts_like_bits = by_key && node.measure(kBitPicks) > 0 && nodes[Sift::kOrder] > 0 &&
+                                nodes[Sift::kBitCount] > 0;
+  const bool compares_prefixes = nodes[Sift::kMaskedEquality] > 0 || counts_like_bits ||
+                                 (nodes.comparisons() > 0 && nodes.masks() > 0);
   const bool only_reads = node.measure(kFieldStores) + node.measure(kIndexedStores) == 0;
   if (by_bits && remembers)
     return Clue{"lpm", kStrong, "walks a trie by a key's bits, and remembers the last match"};

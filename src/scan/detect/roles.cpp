@@ -56,15 +56,15 @@ class Casting {
     Conclusion& conclusion = conclusions_[id];
     conclusion.role = role;
     conclusion.core = conclusions_[beside].core;
+    conclusion.tie = tie;
     is_cast_[id] = true;
     std::vector<std::string>& evidence = conclusion.evidence;
     if (!evidence.empty() || conclusion.algorithm.empty()) return;
-    if (!tie.empty()) evidence.push_back(tie);
     for (const Clue& clue : graph_[id].clues) {
       if (clue.algorithm == conclusion.algorithm && std::ranges::count(evidence, clue.why) == 0)
         evidence.push_back(clue.why);
     }
-    if (evidence.empty() || (role == Role::kCore && strength(id) < kEnough && likeness(id) > 0.3))
+    if (role == Role::kCore && (evidence.empty() || (strength(id) < kEnough && likeness(id) > 0.3)))
       evidence.push_back(
           fmt::format("its flow of data is like that of other {} code", conclusion.algorithm));
   }

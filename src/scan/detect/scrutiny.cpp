@@ -127,11 +127,34 @@ bool may_sort(const FunctionNode& node, const Scrutiny& scrutiny) {
          (node.measure(kLoops) == 0 && scrutiny.of_parameters.masks() == 0);
 }
 
-using SortKeys = std::map<std::pair<std::string_view, int16_t>, FunctionId>;
+// What the whole program shows of how its tables are kept.
+class Orders {
+ public:
+  void add(FunctionId id, const Ordering& ordering, bool may_sort) {
+    lengths_.insert(ordering.lengths.begin(), ordering.lengths.end());
+    if (!may_sort) return;
+    for (const Member& key : ordering.sort_keys) sorters_[key] = id;
+  }
+
+  // By the mask itself, or by a prefix length that is kept beside it.
+  bool is_sorted_by(const Sift& mask, const std::string& structure, FunctionId search) const {
+    const auto keys = std::ranges::subrange(sorters_.lower_bound({structure, INT16_MIN}),
+                                            sorters_.upper_bound({structure, INT16_MAX}));
+    return std::ranges::any_of(keys, [&](const auto& entry) {
+      const auto& [key, sorter] = entry;
+      return sorter != search &&
+             (key.offset == mask.one.field || (mask.kind == Sift::kMask && lengths_.contains(key)));
+    });
+  }
+
+ private:
+  std::map<Member, FunctionId> sorters_;
+  std::set<Member> lengths_;
+};
 
 // A route's length or mask both ranks it and says what to compare. A rule's priority only ranks.
-void find_order(const CallGraph& graph, FunctionId id, const Sifts& sifts,
-                const SortKeys& sort_keys, Scrutiny& found) {
+void find_order(const CallGraph& graph, FunctionId id, const Sifts& sifts, const Orders& orders,
+                Scrutiny& found) {
   for (const Sift& mask : sifts) {
     if (mask.is_comparison() || !is_of_entry(mask.one)) continue;
     const auto is_mask = [&](const Source& side) {
@@ -140,10 +163,8 @@ void find_order(const CallGraph& graph, FunctionId id, const Sifts& sifts,
     found.ranks_by_mask |= std::ranges::any_of(sifts, [&](const Sift& sift) {
       return sift.kind == Sift::kOrder && is_mask(sift.one) && is_mask(sift.other);
     });
-    for (const std::string& structure : graph[id].facts->structures) {
-      const auto sorter = sort_keys.find({structure, mask.one.field});
-      found.is_sorted_by_mask |= sorter != sort_keys.end() && sorter->second != id;
-    }
+    for (const std::string& structure : graph[id].facts->structures)
+      found.is_sorted_by_mask |= orders.is_sorted_by(mask, structure, id);
   }
 }
 
@@ -152,16 +173,14 @@ void find_order(const CallGraph& graph, FunctionId id, const Sifts& sifts,
 std::vector<Scrutiny> scrutinise(const CallGraph& graph) {
   std::vector<Sifts> sifts(graph.size());
   std::vector<Scrutiny> all(graph.size());
-  SortKeys sort_keys;
+  Orders orders;
   for (const FunctionId id : std::views::join(graph.bottom_up())) {
     sifts[id] = with_helpers(graph, id, sifts);
     all[id] = count(sifts[id]);
-    if (!may_sort(graph[id], all[id])) continue;
-    for (const SortKey& key : graph[id].facts->sort_keys)
-      sort_keys[{key.structure, key.field}] = id;
+    orders.add(id, graph[id].facts->ordering, may_sort(graph[id], all[id]));
   }
   for (FunctionId id = 0; id < graph.size(); ++id)
-    find_order(graph, id, sifts[id], sort_keys, all[id]);
+    find_order(graph, id, sifts[id], orders, all[id]);
   return all;
 }
 

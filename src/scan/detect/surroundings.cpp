@@ -1,6 +1,7 @@
 #include "scan/detect/surroundings.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <ranges>
 
@@ -50,6 +51,16 @@ void look_across(std::span<const FunctionId> members, std::span<const float> bel
   }
 }
 
+void look_along(auto&& functions, std::span<const float> beliefs, std::span<Surroundings> around,
+                Company Surroundings::* which) {
+  Company passed;
+  for (const FunctionId id : functions) {
+    around[id].*which = passed;
+    passed = {std::max(beliefs[id], kFading * passed.best),
+              std::lerp(beliefs[id], passed.mean, kFading)};
+  }
+}
+
 }  // namespace
 
 Groups::Groups(const CallGraph& graph) {
@@ -63,7 +74,10 @@ Groups::Groups(const CallGraph& graph) {
     for (const std::string& name : node.facts->structures) data[{kAnyUnit, name}].push_back(id);
     for (const std::string& name : node.facts->tables_read) data[{node.unit, name}].push_back(id);
   }
-  for (auto& [key, members] : files) by_file.push_back(std::move(members));
+  for (auto& [key, members] : files) {
+    std::ranges::stable_sort(members, {}, [&](FunctionId id) { return graph[id].facts->line; });
+    by_file.push_back(std::move(members));
+  }
   for (auto& [key, members] : data) {
     if (members.size() > 1) by_data.push_back(std::move(members));
   }
@@ -80,7 +94,11 @@ std::vector<Surroundings> survey(const CallGraph& graph, const Groups& groups,
   };
   for (const auto& group : graph.bottom_up()) visit(group, look_down);
   for (const auto& group : std::views::reverse(graph.bottom_up())) visit(group, look_up);
-  for (const auto& file : groups.by_file) look_across(file, beliefs, around, &Surroundings::file);
+  for (const auto& file : groups.by_file) {
+    look_across(file, beliefs, around, &Surroundings::file);
+    look_along(file, beliefs, around, &Surroundings::before);
+    look_along(std::views::reverse(file), beliefs, around, &Surroundings::after);
+  }
   for (const auto& users : groups.by_data) look_across(users, beliefs, around, &Surroundings::data);
   return around;
 }

@@ -25,13 +25,16 @@ struct Surroundings {
   float above = 0;        // How surely every way to it passes through the class.
   Company file;
   Company data;  // Of the structure or table, among those that it uses, that says the most.
+  // An algorithm's functions mostly stand together in their file. Both fade with each one between.
+  Company before;
+  Company after;
 };
 
 // Functions that belong together, though they may not call each other.
 struct Groups {
   explicit Groups(const CallGraph& graph);
 
-  std::vector<std::vector<FunctionId>> by_file;
+  std::vector<std::vector<FunctionId>> by_file;  // Each in the order of its lines.
   std::vector<std::vector<FunctionId>> by_data;
 };
 

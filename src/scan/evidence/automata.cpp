@@ -148,8 +148,23 @@ bool borrows_a_step(const Body& body, const Value* value) {
          llvm::any_of(bare(letter)->users(), indexes_own_step);
 }
 
+// Whether `other` is done only where the step has given a null pointer.
+bool is_fallback_of(const Body& body, const Value* step, const Instruction& other) {
+  return llvm::any_of(step->users(), [&](const llvm::User* user) {
+    const auto* test = dyn_cast<llvm::ICmpInst>(user);
+    if (test == nullptr || !isa<llvm::ConstantPointerNull>(test->getOperand(1))) return false;
+    return llvm::any_of(test->users(), [&](const llvm::User* choice) {
+      const auto* branch = dyn_cast<llvm::BranchInst>(choice);
+      return branch != nullptr &&
+             body.dominators.dominates(
+                 {branch->getParent(), branch->getSuccessor(test->getPredicate() == test->ICMP_NE)},
+                 other.getParent());
+    });
+  });
+}
+
 // The same in one loop: state = step(state, letter), or where there is none, state->failure.
-bool steps_or_falls_back(const Recurrence& walk) {
+bool steps_or_falls_back(const Body& body, const Recurrence& walk) {
   const auto is_state = [&](const Value* value) {
     return isa<llvm::PHINode>(value) && walk.includes(value);
   };
@@ -162,10 +177,12 @@ bool steps_or_falls_back(const Recurrence& walk) {
   const auto is_failure = [&](const llvm::LoadInst* link) {
     return link->getType()->isPointerTy() &&
            is_state(link->getPointerOperand()->stripInBoundsConstantOffsets()) &&
-           llvm::any_of(link->users(), llvm::IsaPred<llvm::PHINode, llvm::SelectInst>);
+           llvm::any_of(link->users(), llvm::IsaPred<llvm::PHINode, llvm::SelectInst>) &&
+           walk.count([&](const Value* step) {
+             return takes_a_letter(step) && is_fallback_of(body, step, *link);
+           }) > 0;
   };
-  return walk.in_loop && walk.steps.size() <= 30 && walk.count(takes_a_letter) > 0 &&
-         llvm::any_of(walk.lookups, is_failure);
+  return walk.in_loop && walk.steps.size() <= 30 && llvm::any_of(walk.lookups, is_failure);
 }
 
 }  // namespace
@@ -179,14 +196,18 @@ void find_automata(const Body& body, Clues& clues) {
   if (llvm::any_of(body.recurrences, is_automaton_in_bits))
     clues.push_back(
         {"regex", kFair, "shifts a word of states, and keeps those that a byte allows"});
-  if (body.any([&](auto value) { return follows_failure_links(body, value); })) {
-    const bool tries_again = body.any([&](const Value* value) {
-      return body.depth_of(value) >= 2 && follows_failure_links(body, value);
+  const auto falls_back_in_loops = [&](unsigned depth) {
+    return body.any([&](const Value* value) {
+      return body.depth_of(value) >= depth && follows_failure_links(body, value);
     });
+  };
+  const bool tries_again = falls_back_in_loops(2);
+  if (!tries_again &&
+      llvm::any_of(body.recurrences, [&](auto& walk) { return steps_or_falls_back(body, walk); })) {
+    clues.push_back({"regex", kFair, "steps from a state by a byte, or else along its other link"});
+  } else if (falls_back_in_loops(1)) {
     clues.push_back({"regex", tries_again ? kFair : kTrace,
                      "falls back along links until a state has a step for a byte"});
-  } else if (llvm::any_of(body.recurrences, steps_or_falls_back)) {
-    clues.push_back({"regex", kHint, "steps from a state by a byte, or else along its other link"});
   }
   if (body.any([&](auto value) { return borrows_a_step(body, value); }))
     clues.push_back({"regex", kFair, "gives a state the steps of the one that it falls back to"});

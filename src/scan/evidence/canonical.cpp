@@ -1,6 +1,7 @@
 #include "scan/evidence/canonical.h"
 
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/Regex.h>
 
@@ -53,6 +54,21 @@ void mark_loop(llvm::Function& function, llvm::DenseSet<llvm::Function*>& marked
   for (llvm::Function* callee : callees_of(function)) mark_loop(*callee, marked);
 }
 
+// Clang reads an atomic pointer as a number, which hides the links of a lock-free structure.
+void read_links_as_pointers(llvm::Function& function) {
+  const auto makes_a_pointer = [](auto& use) { return isa<llvm::IntToPtrInst>(use.getUser()); };
+  for (Instruction& step : llvm::make_early_inc_range(instructions(function))) {
+    auto* load = dyn_cast<llvm::LoadInst>(&step);
+    if (load == nullptr || !load->isAtomic() || !load->getType()->isIntegerTy(64) ||
+        !flows_to(load, makes_a_pointer))
+      continue;
+    llvm::IRBuilder<> builder(load);
+    Value* link = builder.CreateLoad(builder.getPtrTy(), load->getPointerOperand());
+    load->replaceAllUsesWith(builder.CreatePtrToInt(link, load->getType()));
+    load->eraseFromParent();
+  }
+}
+
 }  // namespace
 
 void make_canonical(llvm::Module& module) {
@@ -75,8 +91,9 @@ void make_canonical(llvm::Module& module) {
       function.deleteBody();
   }
   StripDebugInfo(module);
-  run_passes(module,
-             "always-inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)");
+  run_passes(module, "always-inline,function(sroa)");
+  for (llvm::Function& function : module) read_links_as_pointers(function);
+  run_passes(module, "function(early-cse,instcombine<no-verify-fixpoint>,simplifycfg)");
   for (llvm::Function& function : module) keep_fields_in_locals(function);
   run_passes(module, "function(mem2reg,early-cse)");
 }

@@ -151,7 +151,7 @@ UnitFacts facts_of(llvm::Module& module) {
   std::vector<Literals> literals;
   for (FunctionFacts& facts : unit.functions) {
     llvm::Function& function = *module.getFunction(facts.symbol);
-    facts.sort_keys = sort_keys_of(function);
+    facts.ordering = ordering_of(function);
     facts.calls = calls_of(function);
     note_tables(function, facts);
     note_structures(function, facts);

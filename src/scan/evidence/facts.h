@@ -13,6 +13,7 @@
 
 #include "scan/evidence/call.h"
 #include "scan/evidence/clue.h"
+#include "scan/evidence/order.h"
 #include "scan/evidence/sifting.h"
 #include "scan/ir/project.h"
 
@@ -112,7 +113,7 @@ struct FunctionFacts {
   Characters compared;
   Motifs motifs;
   Sifting sifting;
-  std::vector<SortKey> sort_keys;
+  Ordering ordering;
   Clues clues;
   std::vector<Call> calls;
   std::vector<std::string> needs;  // Each function that a run may call, also for its messages.
@@ -122,7 +123,7 @@ struct FunctionFacts {
 
   void serialize(auto& archive) {
     archive(symbol, name, file, line, last_line, entities, measures, compared, motifs, sifting,
-            sort_keys, clues, calls, needs, tables_read, tables_written, structures);
+            ordering, clues, calls, needs, tables_read, tables_written, structures);
   }
 };
 

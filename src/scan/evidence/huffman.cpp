@@ -194,7 +194,8 @@ bool lengthens_a_code(const Body& body, const Recurrence& code) {
   const auto doubles = [](auto step) { return constant_operand(Instruction::Shl, step) == 1; };
   if (!code.in_loop || code.steps.size() > 8 || code.count(doubles) == 0 ||
       code.count(Instruction::Or) + code.count(Instruction::Add) == 0 ||
-      code.count(Instruction::Xor) > 0 || code.inputs.empty())
+      code.count(Instruction::Xor) + code.count(Instruction::Call) > 0 || code.inputs.empty() ||
+      code.count(is_shift) > code.count(doubles))
     return false;
   const auto is_code = [&](const Value* source) { return code.includes(source); };
   const auto is_bound = [&](const Value* source) {

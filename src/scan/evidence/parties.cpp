@@ -88,11 +88,19 @@ Parties PartyTracer::trace(const Instruction& step) const {
 
 Parties PartyTracer::trace_cycle(const llvm::PHINode& phi, Parties incoming) const {
   if (!phi.getType()->isPointerTy()) return incoming | kElement;
-  const bool steps_by_a_word = llvm::any_of(phi.users(), [&](const llvm::User* next) {
+  const auto moves_a_word_on = [&](const Value* next) {
     return isa<llvm::GetElementPtrInst>(next) &&
            llvm::any_of(next->users(), llvm::IsaPred<llvm::PHINode>) &&
            unsigned(offset_of(next, phi.getDataLayout())) - 1 < sizeof(uint32_t);
-  });
+  };
+  // A key may be moved on by an inner loop alone.
+  const auto is_cursor = [&](const Recurrence& cycle) {
+    return cycle.includes(&phi) && cycle.count(moves_a_word_on) > 0 &&
+           cycle.count(moves_a_word_on) + cycle.count(llvm::IsaPred<llvm::PHINode>) ==
+               cycle.steps.size();
+  };
+  const bool steps_by_a_word =
+      llvm::any_of(phi.users(), moves_a_word_on) || llvm::any_of(body_.recurrences, is_cursor);
   return steps_by_a_word ? incoming | kElement : as_entry(&phi, incoming);
 }
 

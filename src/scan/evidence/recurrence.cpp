@@ -30,7 +30,9 @@ class Dataflow {
   std::vector<Recurrence> recurrences() const {
     std::vector<Recurrence> found;
     for (const std::vector<uint32_t>& component : strong_components(edges_)) {
-      if (component.size() > 1) found.push_back(describe(component));
+      // Where a loop has several ways round, the best so far is one phi that takes itself.
+      if (component.size() > 1 || llvm::is_contained(edges_[component[0]], component[0]))
+        found.push_back(describe(component));
     }
     return found;
   }

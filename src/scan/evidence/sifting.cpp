@@ -1,6 +1,5 @@
 #include "scan/evidence/sifting.h"
 
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
 #include "scan/evidence/masks.h"
@@ -20,24 +19,6 @@ bool is_decisive(const Value* result) {
   return flows_to(result, [](const llvm::Use& use) {
     return isa<llvm::ICmpInst, llvm::BranchInst, llvm::SwitchInst, llvm::ReturnInst>(use.getUser());
   });
-}
-
-// entry->length, also through a function of one argument such as ntohl().
-std::optional<SortKey> as_sort_key(const Value* value) {
-  const auto* call = dyn_cast<llvm::CallBase>(bare(value));
-  const llvm::LoadInst* load =
-      as_field(call && call->arg_size() == 1 ? call->getArgOperand(0) : value);
-  const auto* address = load ? dyn_cast<llvm::GEPOperator>(load->getPointerOperand()) : nullptr;
-  while (address != nullptr && address->hasAllConstantIndices()) {
-    const auto* outer = dyn_cast<llvm::GEPOperator>(address->getPointerOperand());
-    if (outer == nullptr || !outer->hasAllConstantIndices()) break;
-    address = outer;
-  }
-  const auto* type =
-      address ? dyn_cast<llvm::StructType>(address->getSourceElementType()) : nullptr;
-  if (type == nullptr || !type->hasName()) return std::nullopt;
-  return SortKey{type->getName().str(),
-                 offset_of(load->getPointerOperand(), load->getDataLayout())};
 }
 
 class Sifter {
@@ -190,26 +171,6 @@ class Sifter {
 };
 
 }  // namespace
-
-std::vector<SortKey> sort_keys_of(const llvm::Function& function) {
-  std::vector<SortKey> keys;
-  for (const Instruction& step : instructions(function)) {
-    const auto* test = dyn_cast<llvm::ICmpInst>(&step);
-    if (test != nullptr ? test->isEquality()
-                        : step.getOpcode() != Instruction::Sub || !is_returned(&step))
-      continue;
-    const std::array sides = {as_sort_key(step.getOperand(0)), as_sort_key(step.getOperand(1))};
-    for (const int side : {0, 1}) {
-      const Value* other = bare(step.getOperand(1 - side));
-      const auto* call = dyn_cast<llvm::CallBase>(other);
-      const bool is_newcomers =
-          isa<llvm::Argument>(call && call->arg_size() == 1 ? bare(call->getArgOperand(0)) : other);
-      if (sides[side] && (is_newcomers || sides[side] == sides[1 - side]))
-        keys.push_back(*sides[side]);
-    }
-  }
-  return keys;
-}
 
 Sifting sifting_of(const Body& body) {
   return body.instructions.size() > kLargestSearch ? Sifting() : Sifter(body).find();

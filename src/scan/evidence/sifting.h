@@ -8,10 +8,6 @@
 #include <string>
 #include <vector>
 
-namespace llvm {
-class Function;
-}
-
 namespace offramp {
 
 // Larger functions do more than search.
@@ -67,15 +63,6 @@ struct Referral {
   void serialize(auto& archive) { archive(callee, arguments, decides); }
 };
 
-// A field by which a function asks which of two things comes first.
-struct SortKey {
-  std::string structure;
-  int16_t field = 0;
-
-  void serialize(auto& archive) { archive(structure, field); }
-  bool operator==(const SortKey&) const = default;
-};
-
 struct Sifting {
   std::vector<Sift> sifts;
   std::vector<Referral> referrals;
@@ -85,8 +72,5 @@ struct Sifting {
 
 struct Body;
 Sifting sifting_of(const Body& body);
-
-// Canonical form forgets the types, so this takes a function as it was compiled.
-std::vector<SortKey> sort_keys_of(const llvm::Function& function);
 
 }  // namespace offramp

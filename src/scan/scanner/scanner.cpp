@@ -149,6 +149,8 @@ std::vector<Identified> identify(const Project& project, const CallGraph& graph,
   for (FunctionId id = 0; id < graph.size(); ++id) {
     if (!conclusions[id].holds() || is_made_by_the_compiler(*graph[id].facts)) continue;
     Finding finding = finding_of(project, graph, id, conclusions[id]);
+    if (const std::string& tie = conclusions[id].tie; !tie.empty())
+      finding.evidence.insert(finding.evidence.begin(), tie);
     const auto verdict = verdicts.find(id);
     if (verdict != verdicts.end() && verdict->second.algorithm == finding.algorithm) {
       copy_results(verdict->second, finding);
