@@ -10,7 +10,7 @@ namespace offramp {
 namespace {
 
 // Wider than the shipped network: here there are 70,000 rows, and all are to be remembered.
-const NetworkPlan kExperimentPlan = {.hidden = {256, 128}, .steps = 60'000, .decay = 1e-5F};
+const NetworkPlan kExperimentPlan = {.hidden = {256, 128}, .steps = 180'000, .decay = 1e-5F};
 
 // As many of each class as the paper's Table 2 has, and its 55 CRCs, taken evenly from the
 // packages.
