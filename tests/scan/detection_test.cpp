@@ -194,7 +194,7 @@ TEST_F(Detection, CopyingAByteIntoAWordIsNoSignOfAHash) {
   EXPECT_GT(weight_with("0x2545f491u"), 0);
 }
 
-TEST_F(Detection, ATreeThatCountsHalfBitsLengthensNoCode) {
+TEST_F(Detection, CountingAKeysBitsIsNoSignOfACoder) {
   const Path file = project.write("a.c", R"(
     struct node { const struct node* ways[2]; int place; char key[16]; };
     int agree(const char* one, const char* other, int from);
@@ -203,8 +203,16 @@ TEST_F(Detection, ATreeThatCountsHalfBitsLengthensNoCode) {
         place = agree(key, at->key, place) * 2 + 1;
         if (place < at->place) return at;
       }
+    }
+    int g(const unsigned char* one, const unsigned char* other, int spare) {
+      for (; spare < 0; spare += 8) {
+        if (*one++ != *other++) return 0;
+      }
+      return (*one ^ *other) >> spare == 0;
     })");
-  EXPECT_EQ(weight_of(CallGraph(compile({{file}}).project)[0].clues, "compression"), 0);
+  const Project compiled = compile({{file}}).project;
+  const CallGraph graph(compiled);
+  for (const FunctionId id : {0, 1}) EXPECT_EQ(weight_of(graph[id].clues, "compression"), 0) << id;
 }
 
 TEST_F(Detection, WhatTheCompilerAddsIsNoFinding) {

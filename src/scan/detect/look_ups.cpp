@@ -79,8 +79,10 @@ std::optional<Clue> examine_scan(const FunctionNode& node) {
     return Clue{"lpm", is_masked ? kStrong : kHint, "keeps the longest of the prefixes that match"};
   const bool chooses = node.measure(kEarlyExits) + node.measure(kRankings) > 0;
   const float weight = is_masked && chooses ? kFair : is_masked || chooses ? kHint : kTrace;
-  if (scrutiny.is_sorted_by_mask && chooses && entries.comparisons() > 0 &&
-      entries[Sift::kMaskedEquality] <= 1)
+  // An IPv6 address is compared as four words.
+  const bool has_one_mask = entries[Sift::kMaskedEquality] <= 1 ||
+                            (entries[Sift::kMaskedEquality] == 4 && entries.comparisons() == 4);
+  if (scrutiny.is_sorted_by_mask && chooses && entries.comparisons() > 0 && has_one_mask)
     return Clue{"lpm", weight, "takes the first match among prefixes that are sorted by length"};
   if (entries.comparisons() >= 3)
     return Clue{"ternary", weight, "searches rules by comparing several fields under masks"};

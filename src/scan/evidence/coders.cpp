@@ -129,8 +129,16 @@ bool packs_bits(const Body& body) {
     const auto step = uint8_t(constant_operand(Instruction::Add, source).value_or(0));
     return step == 8 || step == uint8_t(-8);
   };
+  // (key[i] ^ other[i]) >> spare compares two prefixes, and key[i] >> place picks a bit of one.
+  const auto cuts_a_key = [](const Value* value) {
+    const auto* shift = llvm::cast<Instruction>(value);
+    const Instruction* difference = as(Instruction::Xor, shift->getOperand(0));
+    return shift->getOpcode() != Instruction::Shl &&
+           (difference != nullptr ? llvm::all_of(difference->operands(), is_text_byte)
+                                  : is_text_byte(shift->getOperand(0)));
+  };
   return body.any([&](const Value* value) {
-    return is_shift(value) &&
+    return is_shift(value) && !cuts_a_key(value) &&
            comes_from(llvm::cast<Instruction>(value)->getOperand(1), is_count, 3);
   });
 }

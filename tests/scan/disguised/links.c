@@ -72,6 +72,31 @@ struct shelf* elm(struct ring* head, uint32_t word) {
   return NULL;
 }
 
+struct rack {
+  uint32_t label[4], cover[4];
+  int size;
+  struct rack* next;
+};
+
+// is: none
+int maple(struct rack** at, struct rack* fresh) {
+  if (fresh->size > 128) return -1;
+  while (*at && (*at)->size > fresh->size) at = &(*at)->next;
+  fresh->next = *at;
+  *at = fresh;
+  return 0;
+}
+
+// is: lpm
+const struct rack* oak(const struct rack* at, const uint32_t* word) {
+  for (; at; at = at->next) {
+    if ((word[0] & at->cover[0]) == at->label[0] && (word[1] & at->cover[1]) == at->label[1] &&
+        (word[2] & at->cover[2]) == at->label[2] && (word[3] & at->cover[3]) == at->label[3])
+      return at;
+  }
+  return NULL;
+}
+
 struct guest {
   uint32_t label, cover;
   int rank;
