@@ -196,16 +196,15 @@ void find_automata(const Body& body, Clues& clues) {
   if (llvm::any_of(body.recurrences, is_automaton_in_bits))
     clues.push_back(
         {"regex", kFair, "shifts a word of states, and keeps those that a byte allows"});
-  const auto falls_back_in_loops = [&](unsigned depth) {
-    return body.any([&](const Value* value) {
-      return body.depth_of(value) >= depth && follows_failure_links(body, value);
-    });
-  };
-  const bool tries_again = falls_back_in_loops(2);
+  unsigned depth = 0;  // Of the deepest loop that falls back.
+  for (const Value* value : body.instructions) {
+    if (follows_failure_links(body, value)) depth = std::max(depth, body.depth_of(value));
+  }
+  const bool tries_again = depth >= 2;
   if (!tries_again &&
       llvm::any_of(body.recurrences, [&](auto& walk) { return steps_or_falls_back(body, walk); })) {
     clues.push_back({"regex", kFair, "steps from a state by a byte, or else along its other link"});
-  } else if (falls_back_in_loops(1)) {
+  } else if (depth > 0) {
     clues.push_back({"regex", tries_again ? kFair : kTrace,
                      "falls back along links until a state has a step for a byte"});
   }

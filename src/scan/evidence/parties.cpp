@@ -95,9 +95,9 @@ Parties PartyTracer::trace_cycle(const llvm::PHINode& phi, Parties incoming) con
   };
   // A key may be moved on by an inner loop alone.
   const auto is_cursor = [&](const Recurrence& cycle) {
-    return cycle.includes(&phi) && cycle.count(moves_a_word_on) > 0 &&
-           cycle.count(moves_a_word_on) + cycle.count(llvm::IsaPred<llvm::PHINode>) ==
-               cycle.steps.size();
+    if (!cycle.includes(&phi)) return false;
+    const size_t moves = cycle.count(moves_a_word_on);
+    return moves > 0 && moves + cycle.count(llvm::IsaPred<llvm::PHINode>) == cycle.steps.size();
   };
   const bool steps_by_a_word =
       llvm::any_of(phi.users(), moves_a_word_on) || llvm::any_of(body_.recurrences, is_cursor);
